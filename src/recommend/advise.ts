@@ -21,6 +21,7 @@ import { findingsOf } from './findings/index.js';
 import { trackAdoption } from './follow-up/adoption.js';
 import type { AdviceInput, AdviceResult, ReplicaTrace } from './input.js';
 import { latencyRestraints } from './latency-objective.js';
+import { replicasEvery } from './replay/pod-counts.js';
 import { SYNC_SECONDS } from './replay/timeline.js';
 import { nextStep } from './steps/next-step.js';
 import { stepRestraints, trackReverts } from './steps/revert.js';
@@ -67,10 +68,5 @@ function todayBeside({ live, autoscaler }: Evidence, { scheduled }: Decision): P
 
 function traceOf({ plan, replay }: Evaluation, { workload }: Evidence): ReplicaTrace | undefined {
   if (!replay) return undefined;
-  const syncsPerMinute = MINUTE_SECONDS / SYNC_SECONDS;
-  const replicas = new Uint16Array(replay.replicas.length / syncsPerMinute);
-  return {
-    replicas: replicas.map((_, minute) => replay.replicas[(minute + 1) * syncsPerMinute - 1]!),
-    pod: reservedBy(plan, workload),
-  };
+  return { replicas: replicasEvery(replay, MINUTE_SECONDS / SYNC_SECONDS), pod: reservedBy(plan, workload) };
 }

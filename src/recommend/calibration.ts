@@ -9,8 +9,8 @@ import { asRun } from './effective-pod.js';
 import type { Evidence } from './evidence/examine.js';
 import { hasDemand } from './evidence/load.js';
 import { scalesDifferently } from './last-advice.js';
+import { podsIn, type Replay } from './replay/pod-counts.js';
 import { isReplayable, replayPlan } from './replay/replay-plan.js';
-import type { Replay } from './replay/replay.js';
 import { SYNC_SECONDS } from './replay/timeline.js';
 import { clamp, inGroups, maximum, mean, percentile, roundTo } from './statistics.js';
 
@@ -65,18 +65,6 @@ function agreement(hours: Hour[]): number {
   return mean(hours.map(({ agrees }) => Number(agrees)));
 }
 
-/** Over the syncs that are no gap. */
-function tally(replicas: Uint16Array, from: number, to: number): Record<'syncs' | 'podSyncs' | 'peak', number> {
-  const total = { syncs: 0, podSyncs: 0, peak: 0 };
-  for (let sync = from; sync < to && sync < replicas.length; sync++) {
-    const count = replicas[sync]!;
-    if (count > 0) total.syncs++;
-    total.podSyncs += count;
-    if (count > total.peak) total.peak = count;
-  }
-  return total;
-}
-
 /** By its mean pods, or by its highest count: scrapes miss the short peaks, and pods that have gone linger in the mean. */
 function compareHours({ history, containers, live }: Evidence, replays: Replay[]): Hour[] {
   const counts = containers.flatMap(({ series }) =>
@@ -88,7 +76,7 @@ function compareHours({ history, containers, live }: Evidence, replays: Replay[]
     Math.abs(recorded - replayed) <= Math.max(1, TOLERATED_SHARE * Math.max(recorded, replayed));
   const syncsPerHour = HOUR_SECONDS / SYNC_SECONDS;
   return [...history.replicas].flatMap((highest, hour) => {
-    const runs = replays.map(({ replicas }) => tally(replicas, hour * syncsPerHour, (hour + 1) * syncsPerHour));
+    const runs = replays.map((run) => podsIn(run, hour * syncsPerHour, (hour + 1) * syncsPerHour));
     const nearest = (value: number, among: number[]): number => clamp(value, Math.min(...among), Math.max(...among));
     const recorded = maximum(counts.map((byHour) => byHour[hour] ?? NaN));
     if (2 * runs[0]!.syncs < syncsPerHour || !(recorded > 0)) return [];

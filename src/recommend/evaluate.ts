@@ -10,8 +10,8 @@ import { hasDemand } from './evidence/load.js';
 import { bindingMetrics } from './evidence/memory-metrics.js';
 import { outageDrill, restartDrill, withEveryWarmUp, type OutageDrill } from './replay/drills.js';
 import { cpuMetricsOf } from './replay/metrics.js';
+import { outcomeOf, type Replay } from './replay/pod-counts.js';
 import { isReplayable, replayPlan } from './replay/replay-plan.js';
-import { outcomeOf, type Replay } from './replay/replay.js';
 import { roundTo } from './statistics.js';
 
 export interface Evaluation {

@@ -3,6 +3,7 @@ import { isCpuUtilization, toleratedRatios } from '../model/hpa.js';
 import { diff } from '../model/plan-diff.js';
 import type { Plan } from '../model/plan.js';
 import { totalDemand, type Load } from './evidence/load.js';
+import { remembered } from './evidence/remembered.js';
 import { cpuMetricsOf } from './replay/metrics.js';
 import type { Why } from './rules.js';
 import { sum } from './statistics.js';
@@ -25,9 +26,10 @@ export function scaleOutCores(load: Load, plan: Plan): number | undefined {
   if (!plan.hpa || metrics.length === 0 || failing.length > 0) return undefined;
   const idleCores = (names?: string[]): number =>
     sum(load.containers.map(({ name, idleCores }) => (!names || names.includes(name) ? idleCores : 0)));
-  const [tolerated, total] = [toleratedRatios(plan.hpa).highest, sum(totalDemand(load))];
+  const summed = (names?: string[]): number => remembered(load, ['sum', names], () => sum(totalDemand(load, names)));
+  const tolerated = toleratedRatios(plan.hpa).highest;
   const demands = metrics.map(({ containers, target, unitsPerCore }) => {
-    const share = sum(totalDemand(load, containers)) / total;
+    const share = summed(containers) / summed();
     return share > 0 ? Math.max(0, (tolerated * target) / unitsPerCore - idleCores(containers)) / share : Infinity;
   });
   const demandCores = Math.min(...demands);

@@ -1,8 +1,9 @@
 // Every function here skips NaN, and gives NaN when nothing is known.
-import { maxKnown } from '../model/history.js';
 
 /** Loops that see only these two kinds of array stay fast. Every long series already is one. */
-function asFloats(values: ArrayLike<number>): Float32Array | Float64Array {
+type Floats = Float32Array | Float64Array;
+
+function asFloats(values: ArrayLike<number>): Floats {
   return values instanceof Float32Array || values instanceof Float64Array ? values : new Float64Array(values);
 }
 
@@ -26,9 +27,9 @@ export function mean(values: ArrayLike<number>): number {
 
 export function maximum(values: ArrayLike<number>): number {
   const floats = asFloats(values);
-  let highest = NaN;
-  for (let index = 0; index < floats.length; index++) highest = maxKnown(highest, floats[index]!);
-  return highest;
+  let highest = -Infinity;
+  for (let index = 0; index < floats.length; index++) if (floats[index]! > highest) highest = floats[index]!;
+  return highest > -Infinity || floats.includes(highest) ? highest : NaN;
 }
 
 /** The lowest value that has `share` of the weight at or below it. Selects in linear time, without sorting. */
@@ -39,11 +40,14 @@ export function percentile(values: ArrayLike<number>, share: number, weights?: A
     const count = poolKnown(floats);
     return count > 0 ? selectRank(pool, count, clamp(Math.ceil(share * count), 1, count) - 1) : NaN;
   }
-  const floatWeights = asFloats(weights);
+  return weightedPercentile(floats, share, asFloats(weights));
+}
+
+function weightedPercentile(floats: Floats, share: number, weights: Floats): number {
   let end = 0;
   let totalWeight = 0;
   for (let index = 0; index < floats.length; index++) {
-    const weight = floatWeights[index]!;
+    const weight = weights[index]!;
     if (Number.isNaN(floats[index]) || !(weight > 0)) continue;
     pool[end++] = floats[index]!;
     pool[end++] = weight;
@@ -52,7 +56,7 @@ export function percentile(values: ArrayLike<number>, share: number, weights?: A
   return select(pool, end, share * totalWeight);
 }
 
-function poolKnown(floats: Float32Array | Float64Array): number {
+function poolKnown(floats: Floats): number {
   const known = pool;
   let count = 0;
   for (let index = 0; index < floats.length; index++) if (!Number.isNaN(floats[index])) known[count++] = floats[index]!;
@@ -147,10 +151,20 @@ export function raiseTo(values: Float32Array, series: Float32Array, weight: numb
   }
 }
 
+/** Each value over the one in `divisors`; unknown where that is not above 0. */
+export function quotients(values: Float32Array, divisors: Float32Array): Float32Array {
+  const result = new Float32Array(values.length);
+  for (let index = 0; index < result.length; index++)
+    result[index] = divisors[index]! > 0 ? values[index]! / divisors[index]! : NaN;
+  return result;
+}
+
 /** One value for each run of `size` values. The last run may be shorter. */
 export function inGroups(values: Float32Array, size: number, reduce: (group: Float32Array) => number): Float32Array {
   const groups = new Float32Array(Math.ceil(values.length / size));
-  return groups.map((_, group) => reduce(values.subarray(group * size, (group + 1) * size)));
+  for (let group = 0; group < groups.length; group++)
+    groups[group] = reduce(values.subarray(group * size, (group + 1) * size));
+  return groups;
 }
 
 export function clamp(value: number, lowest: number, highest: number): number {

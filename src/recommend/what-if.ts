@@ -10,7 +10,8 @@ import { totalDemand, type Load } from './evidence/load.js';
 import type { AdviceInput } from './input.js';
 import type { OutageDrill } from './replay/drills.js';
 import { cpuMetricsOf } from './replay/metrics.js';
-import { FULL, MOST_REPLICAS, loadAt, type Replay } from './replay/replay.js';
+import { FULL, loadAt, type Replay } from './replay/pod-counts.js';
+import { MOST_REPLICAS } from './replay/replay.js';
 import { SYNC_SECONDS, fullPodsByStep } from './replay/timeline.js';
 import { sum } from './statistics.js';
 

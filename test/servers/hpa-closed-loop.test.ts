@@ -1,7 +1,7 @@
 /** @module-tag long */
 import { afterAll, beforeAll, it, vi } from 'vitest';
 import { replayPlan } from '../../src/recommend/replay/replay-plan.js';
-import { outcomeOf } from '../../src/recommend/replay/replay.js';
+import { outcomeOf } from '../../src/recommend/replay/pod-counts.js';
 import { aCpuHpa, aLoad } from '../support/builders.js';
 import { closedLoop, type ClosedLoop } from '../support/hpa-closed-loop.js';
 import { startHpaRig, type HpaRig } from '../support/hpa-rig.js';

@@ -1,7 +1,8 @@
 // Replays a candidate and scores it day by day, so that any day can be left out afterwards.
 import { withScaleDownWindow, type HpaSpec } from '../../model/hpa.js';
-import { bySlot, type WallHour } from '../evidence/calendar.js';
-import { FULL, MOST_REPLICAS, SYNCS_PER_SLOT, loadAt, replay, type Replay } from '../replay/replay.js';
+import { bySlot, weekAfterWeek, type WallHour } from '../evidence/calendar.js';
+import { FULL, loadOn, podsIn, pressedSyncs, type Replay } from '../replay/pod-counts.js';
+import { MOST_REPLICAS, SYNCS_PER_SLOT, replay } from '../replay/replay.js';
 import type { Timeline } from '../replay/timeline.js';
 import { clamp, lowestBy } from '../statistics.js';
 import type { Objective, Totals } from './objective.js';
@@ -70,46 +71,43 @@ function added(a: Totals, b: Totals, sign = 1): Totals {
   };
 }
 
-/** `floorIn` replaces the candidate's own floor, to judge one that was fitted without each day. */
+/** `floorByHour`, for each hour of the history, replaces the candidate's own floor, to judge one that was fitted without each day. */
 export function replayCandidate(
   { spec, hours, timeline }: SearchSpace,
   { targetPercent, minReplicas, windowSeconds, floor }: Candidate,
-  floorIn?: (hour: WallHour) => number,
+  floorByHour?: number[],
 ): Replay {
   return replay(timeline, {
     spec: { ...withScaleDownWindow(spec, windowSeconds), minReplicas, maxReplicas: MOST_REPLICAS },
     metrics: [{ containers: [], unitsPerCore: 1, target: targetPercent }],
-    floorBySlot: floor && bySlot(hours, floorIn ?? (({ hourOfWeek }) => floor[hourOfWeek]!)),
+    floorBySlot: floor && bySlot(hours, floorByHour ?? weekAfterWeek(hours, floor)),
   });
 }
 
-function tally(totals: Totals, run: Replay, objective: Objective, from: number, to: number): void {
-  const { replicas, readyPods } = run;
+function totalsByDay(run: Replay, hours: readonly WallHour[], objective: Objective): Totals[] {
   const { fullPods, skew } = run.timeline;
-  const riskyFrom = objective.riskSteps[0].load / skew;
-  let syncs = 0;
-  let podSyncs = 0;
-  for (let sync = from; sync < to; sync++) {
-    const count = replicas[sync]!;
-    if (count === 0) continue;
-    syncs++;
-    podSyncs += count;
-    if (!(fullPods[sync]! > riskyFrom * readyPods[sync]!)) continue;
-    const load = loadAt(run, sync);
-    if (load > FULL) totals.overloadSyncs++;
-    totals.riskSyncs += objective.riskAt(load);
+  const pressed = pressedSyncs(run, objective.riskSteps[0].load);
+  const days: Totals[] = [];
+  for (let hour = 0, from = 0, index = 0; hour < hours.length; hour++) {
+    if (hour + 1 < hours.length && hours[hour + 1]!.day === hours[hour]!.day) continue;
+    const to = hours[hour]!.toSlot * SYNCS_PER_SLOT;
+    const { syncs, podSyncs } = podsIn(run, from, to);
+    let overloadSyncs = 0;
+    let riskSyncs = 0;
+    for (; index < pressed.syncs.length && pressed.syncs[index]! < to; index++) {
+      const load = loadOn(fullPods[pressed.syncs[index]!]!, skew, pressed.readyPods[index]!);
+      if (load > FULL) overloadSyncs++;
+      riskSyncs += objective.riskAt(load);
+    }
+    days.push({ syncs, podSyncs, overloadSyncs, riskSyncs });
+    from = to;
   }
-  totals.syncs += syncs;
-  totals.podSyncs += podSyncs;
+  return days;
 }
 
 export function backtest(space: SearchSpace, candidate: Candidate, run = replayCandidate(space, candidate)): Scored {
   const { hours, objective } = space;
-  const days: Totals[] = [];
-  for (const { day, fromSlot, toSlot } of hours) {
-    days[day] ??= { syncs: 0, podSyncs: 0, overloadSyncs: 0, riskSyncs: 0 };
-    tally(days[day], run, objective, fromSlot * SYNCS_PER_SLOT, Math.min(toSlot * SYNCS_PER_SLOT, run.replicas.length));
-  }
+  const days = totalsByDay(run, hours, objective);
   const total = days.reduce((sum, day) => added(sum, day), NO_SYNCS);
   return {
     candidate,

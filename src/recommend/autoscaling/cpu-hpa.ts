@@ -7,8 +7,8 @@ import type { Decision } from '../decision.js';
 import { evaluate } from '../evaluate.js';
 import type { Evidence } from '../evidence/examine.js';
 import { lastPlan } from '../last-advice.js';
+import { highestLoad, type Replay } from '../replay/pod-counts.js';
 import { replayPlan } from '../replay/replay-plan.js';
-import { loadAt, outcomeOf, type Replay } from '../replay/replay.js';
 import { balanceCpu } from '../requests/balance.js';
 import { leavesRoomForWarmUp } from '../requests/pod-size.js';
 import { sizeMemory, type SizedContainer } from '../requests/pod.js';
@@ -35,7 +35,9 @@ export function adviseCpuHpa(evidence: Evidence, today: HpaSpec): Decision {
     const [{ plan, replay, peakReplicas }, { replicas }] = [unbounded[name], maxima[name]];
     return highestLoad(peakReplicas > replicas ? replayPlan(evidence, withinBounds(plan, replicas)) : replay);
   });
-  const containers = sizeMemory(balanced.containers, evidence, Math.max(loads.recommended, loads.scheduled));
+  // Past a full pod, its memory is not what gives way.
+  const load = Math.min(1, Math.max(loads.recommended, loads.scheduled));
+  const containers = sizeMemory(balanced.containers, evidence, load);
   const plans = mapPlans((name) => ({
     ...evaluate(evidence, withinBounds(planFor(evidence, spec, containers, choices[name]), maxima[name].replicas)),
     rules: planRules({ evidence, space, containers, max: maxima[name], choices }, choices[name]),
@@ -56,7 +58,7 @@ interface Replayed {
 
 function replayed(evidence: Evidence, plan: AutoscaledPlan): Replayed {
   const replay = replayPlan(evidence, plan);
-  return { plan, replay, peakReplicas: outcomeOf(replay).peakReplicas };
+  return { plan, replay, peakReplicas: replay.peakReplicas };
 }
 
 /** One maximum serves both plans. But once the floor is in force, the recommended plan is no reason to change it. */
@@ -80,12 +82,4 @@ function maxReplicasOf(
 function withinBounds({ hpa, floor, ...pod }: AutoscaledPlan, maxReplicas: number): AutoscaledPlan {
   const spec = { ...hpa, minReplicas: Math.min(hpa.minReplicas, maxReplicas), maxReplicas };
   return { ...pod, hpa: spec, floor: floor && floorWithin(spec, floorByHour(floor), floor.timeZone) };
-}
-
-/** The busiest pod's highest use over its request, up to 1: past that, the pod's memory is not what gives way. */
-function highestLoad(replay: Replay): number {
-  let highest = 0;
-  for (let sync = 0; sync < replay.replicas.length && highest < 1; sync++)
-    highest = Math.max(highest, loadAt(replay, sync) || 0);
-  return Math.min(1, highest);
 }

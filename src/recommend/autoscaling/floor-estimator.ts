@@ -1,7 +1,9 @@
 // From one replay, what holding more pods in each hour would have cost and saved. That stands in for a replay of
 // every minReplicas and every floor, and only the most promising are then run.
+import { HOURS_PER_WEEK } from '../../model/time.js';
 import { isWeekend, type WallHour } from '../evidence/calendar.js';
-import { SYNCS_PER_SLOT, type Replay } from '../replay/replay.js';
+import { pressedSyncs, spanAt, type Replay } from '../replay/pod-counts.js';
+import { SYNCS_PER_SLOT } from '../replay/replay.js';
 import type { Scored, SearchSpace } from './backtest.js';
 
 const LEVELS = 40;
@@ -20,12 +22,64 @@ function addRow(into: Float64Array, intoRow: number, from: Float64Array, fromRow
   for (let level = 0; level < LEVELS; level++) into[intoRow + level]! += weight * from[fromRow + level]!;
 }
 
+function sumAtLevel(rows: Float64Array, level: number): number {
+  let total = 0;
+  for (let at = level; at < rows.length; at += LEVELS) total += rows[at]!;
+  return total;
+}
+
 /** The lowest of those that pay most; 0 where none pays. */
-function bestLevel(profits: Float64Array): number {
+function bestLevel(profits: Float64Array, row: number): number {
   let best = 0;
   for (let level = 1; level < LEVELS; level++)
-    if (profits[level]! > (best ? profits[best]! : 1e-6) + 1e-6) best = level;
+    if (profits[row + level]! > (best ? profits[row + best]! : 1e-6) + 1e-6) best = level;
   return best;
+}
+
+const pooledRow = (hourOfDay: number, weekend: boolean): number =>
+  ((weekend ? 24 : 0) + ((hourOfDay + 24) % 24)) * LEVELS;
+
+/** A row for each hour of a weekday, and of a day of the weekend. */
+function pooledByTimeOfDay(hours: readonly WallHour[], profits: Float64Array): Float64Array {
+  const pooled = new Float64Array(48 * LEVELS);
+  for (let hour = 0; hour < hours.length; hour++) {
+    const { hourOfWeek } = hours[hour]!;
+    const weekend = isWeekend(hourOfWeek);
+    for (let shift = -1; shift <= 1; shift++) {
+      const weight = shift ? NEIGHBOUR_WEIGHT : 1;
+      addRow(pooled, pooledRow(hourOfWeek + shift, weekend), profits, hour * LEVELS, weight);
+      addRow(pooled, pooledRow(hourOfWeek + shift, !weekend), profits, hour * LEVELS, weight * UNLIKE_DAY_WEIGHT);
+    }
+  }
+  return pooled;
+}
+
+const ofOneHour = new Float64Array(LEVELS);
+
+/** For an hour of the history, with its own part and its neighbours' taken back out of the pool. */
+function bestLevelWithout(
+  hour: number,
+  hours: readonly WallHour[],
+  profits: Float64Array,
+  pooled: Float64Array,
+): number {
+  const { hourOfWeek } = hours[hour]!;
+  addRow(ofOneHour.fill(0), 0, pooled, pooledRow(hourOfWeek, isWeekend(hourOfWeek)), 1);
+  for (let near = Math.max(0, hour - 1); near <= hour + 1 && near < hours.length; near++) {
+    const nearHourOfWeek = hours[near]!.hourOfWeek;
+    const weight =
+      (nearHourOfWeek === hourOfWeek ? 1 : NEIGHBOUR_WEIGHT) *
+      (isWeekend(nearHourOfWeek) === isWeekend(hourOfWeek) ? 1 : UNLIKE_DAY_WEIGHT);
+    addRow(ofOneHour, 0, profits, near * LEVELS, -weight);
+  }
+  return bestLevel(ofOneHour, 0);
+}
+
+interface BestFloor {
+  /** The floor that pays best, going by that hour on all days. */
+  byHourOfWeek: number[];
+  /** For each hour of the history, the floor that the other days alone would have set. */
+  withoutItsDay: number[];
 }
 
 export class FloorEstimator {
@@ -38,7 +92,7 @@ export class FloorEstimator {
 
   /** `run` is the replay that `base` scored. */
   constructor(space: SearchSpace, base: Scored, run: Replay) {
-    const { hours, timeline } = space;
+    const { hours } = space;
     this.#space = space;
     this.#base = base;
     this.#podsPerLevel = Math.ceil(
@@ -46,35 +100,39 @@ export class FloorEstimator {
     );
     this.#added = new Float64Array(hours.length * LEVELS);
     this.#removed = new Float64Array(hours.length * LEVELS);
-    hours.forEach(({ fromSlot, toSlot }, hour) => {
-      this.#tally(
-        run,
-        hour * LEVELS,
-        fromSlot * SYNCS_PER_SLOT,
-        Math.min(toSlot * SYNCS_PER_SLOT, timeline.fullPods.length),
-      );
-    });
+    this.#tallyAdded(run);
+    this.#tallyRemoved(run);
   }
 
-  #tally({ replicas, readyPods, timeline: { fullPods, skew } }: Replay, row: number, from: number, to: number): void {
-    const { riskSteps } = this.#space.objective;
-    const [added, removed, podsPerLevel] = [this.#added, this.#removed, this.#podsPerLevel];
-    const riskyFrom = riskSteps[0].load / skew;
-    const savedFrom = (pods: number, weight: number): void => {
-      for (let level = Math.ceil(pods / podsPerLevel); level < LEVELS; level++) removed[row + level]! += weight;
-    };
-    for (let sync = from; sync < to;) {
-      const count = replicas[sync]!;
-      const first = sync;
-      for (; sync < to && replicas[sync] === count; sync++) {
-        if (!(fullPods[sync]! > riskyFrom * readyPods[sync]!)) continue;
-        for (const { load, risk } of riskSteps) {
-          const neededPods = (fullPods[sync]! * skew) / load;
-          if (neededPods > readyPods[sync]!) savedFrom(neededPods, risk);
-        }
+  #tallyAdded({ spans }: Replay): void {
+    const { hours } = this.#space;
+    const { fromSyncs, replicas } = spans;
+    const added = this.#added;
+    const podsPerLevel = this.#podsPerLevel;
+    for (let hour = 0; hour < hours.length; hour++) {
+      const from = hours[hour]!.fromSlot * SYNCS_PER_SLOT;
+      const to = hours[hour]!.toSlot * SYNCS_PER_SLOT;
+      for (let span = spanAt(spans, from); span < replicas.length && fromSyncs[span]! < to; span++) {
+        const count = replicas[span]!;
+        const syncs = Math.max(0, Math.min(to, fromSyncs[span + 1]!) - Math.max(from, fromSyncs[span]!));
+        for (let level = Math.ceil(count / podsPerLevel); count > 0 && level < LEVELS; level++)
+          added[hour * LEVELS + level]! += (level * podsPerLevel - count) * syncs;
       }
-      for (let level = Math.ceil(count / podsPerLevel); count > 0 && level < LEVELS; level++) {
-        added[row + level]! += (level * podsPerLevel - count) * (sync - first);
+    }
+  }
+
+  #tallyRemoved(run: Replay): void {
+    const { hours, objective } = this.#space;
+    const { fullPods, skew } = run.timeline;
+    const { syncs, readyPods } = pressedSyncs(run, objective.riskSteps[0].load);
+    const removed = this.#removed;
+    for (let index = 0, hour = 0; index < syncs.length; index++) {
+      while (syncs[index]! >= hours[hour]!.toSlot * SYNCS_PER_SLOT) hour++;
+      for (const { load, risk } of objective.riskSteps) {
+        const neededPods = (fullPods[syncs[index]!]! * skew) / load;
+        if (!(neededPods > readyPods[index]!)) continue;
+        for (let level = Math.ceil(neededPods / this.#podsPerLevel); level < LEVELS; level++)
+          removed[hour * LEVELS + level]! += risk;
       }
     }
   }
@@ -86,62 +144,28 @@ export class FloorEstimator {
     for (let level = 1; level < LEVELS; level++) {
       const minReplicas = level * this.#podsPerLevel;
       if (minReplicas <= candidate.minReplicas || minReplicas > this.#space.highestMinReplicas) continue;
-      let [added, removed] = [0, 0];
-      for (let at = level; at < this.#added.length; at += LEVELS) {
-        added += this.#added[at]!;
-        removed += this.#removed[at]!;
-      }
       const score = this.#space.objective.score({
         ...total,
-        podSyncs: total.podSyncs + added,
-        riskSyncs: Math.max(0, total.riskSyncs - removed),
+        podSyncs: total.podSyncs + sumAtLevel(this.#added, level),
+        riskSyncs: Math.max(0, total.riskSyncs - sumAtLevel(this.#removed, level)),
       });
       if (score < best.score) best = { minReplicas, score };
     }
     return best;
   }
 
-  /**
-   * The floor that pays best in each hour, going by that hour on all days. `eagerness` scales what overload is worth.
-   * `withoutItsDay` gives an hour of the history the floor that the other days alone would have set.
-   */
-  bestFloor(eagerness: number): { at: (hourOfWeek: number) => number; withoutItsDay: (hour: WallHour) => number } {
+  /** `eagerness` scales what overload is worth. */
+  bestFloor(eagerness: number): BestFloor {
     const { hours, objective } = this.#space;
     const worth = eagerness * objective.podSyncsPerRisk(this.#base.total);
     const profits = profitsOf(worth, this.#removed, this.#added);
-    const pooledRow = (hourOfDay: number, weekend: boolean): number =>
-      ((weekend ? 24 : 0) + ((hourOfDay + 24) % 24)) * LEVELS;
-    const pooled = new Float64Array(48 * LEVELS);
-    hours.forEach(({ hourOfWeek }, hour) => {
-      for (const weekend of [false, true]) {
-        for (let shift = -1; shift <= 1; shift++) {
-          const weight = (shift ? NEIGHBOUR_WEIGHT : 1) * (weekend === isWeekend(hourOfWeek) ? 1 : UNLIKE_DAY_WEIGHT);
-          addRow(pooled, pooledRow(hourOfWeek + shift, weekend), profits, hour * LEVELS, weight);
-        }
-      }
-    });
-    const ofHour = new Float64Array(LEVELS);
-    const best = (hourOfWeek: number, leftOut: number[] = []): number => {
-      addRow(ofHour.fill(0), 0, pooled, pooledRow(hourOfWeek, isWeekend(hourOfWeek)), 1);
-      for (const hour of leftOut) {
-        const leftOutHour = hours[hour]!.hourOfWeek;
-        const weight =
-          (leftOutHour === hourOfWeek ? 1 : NEIGHBOUR_WEIGHT) *
-          (isWeekend(leftOutHour) === isWeekend(hourOfWeek) ? 1 : UNLIKE_DAY_WEIGHT);
-        addRow(ofHour, 0, profits, hour * LEVELS, -weight);
-      }
-      return bestLevel(ofHour) * this.#podsPerLevel;
-    };
-    const indexOf = new Map(hours.map((hour, index) => [hour, index]));
+    const pooled = pooledByTimeOfDay(hours, profits);
+    const podsAt = (level: number): number => level * this.#podsPerLevel;
     return {
-      at: (hourOfWeek) => best(hourOfWeek),
-      withoutItsDay: (hour) => {
-        const index = indexOf.get(hour)!;
-        return best(
-          hour.hourOfWeek,
-          [index - 1, index, index + 1].filter((near) => hours[near]),
-        );
-      },
+      byHourOfWeek: Array.from({ length: HOURS_PER_WEEK }, (_, hourOfWeek) =>
+        podsAt(bestLevel(pooled, pooledRow(hourOfWeek, isWeekend(hourOfWeek)))),
+      ),
+      withoutItsDay: hours.map((_, hour) => podsAt(bestLevelWithout(hour, hours, profits, pooled))),
     };
   }
 }

@@ -1,6 +1,6 @@
 // What the search minimises: the logarithm of cost, plus a price for risk. A difference of 0.01 is worth 1% of cost.
 // The constants were tuned on seven real traces and on generated ones: see docs/method.md.
-import { FULL } from '../replay/replay.js';
+import { FULL } from '../replay/pod-counts.js';
 import { clamp } from '../statistics.js';
 
 /** A burst that only just fitted will not fit next time. Time within this share of full counts as part of an overload. */
@@ -36,7 +36,7 @@ export class Objective {
   }
 
   riskAt(load: number): number {
-    const [nearMiss, overload] = this.riskSteps;
+    const { 0: nearMiss, 1: overload } = this.riskSteps;
     return load > overload.load ? 1 : load > nearMiss.load ? nearMiss.risk : 0;
   }
 

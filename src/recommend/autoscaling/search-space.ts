@@ -51,7 +51,7 @@ function mergedMetric(load: Load, plan: Plan): Omit<Signal, 'seenCores'> {
   });
   const spare = ({ idleCores }: Pick<Signal, 'idleCores'>): number => Math.max(1, 100 - idleCores);
   const fullest = lowestBy(scaled, (metric) => (-mean(metric.demandCores) * metric.unitsPerCore) / spare(metric));
-  const demandCores = totalDemand(load, []);
+  const demandCores = totalDemand(load, []).slice();
   for (const metric of scaled)
     raiseTo(demandCores, metric.demandCores, (metric.unitsPerCore * spare(fullest)) / spare(metric));
   const { idleCores, limitCores } = fullest;

@@ -1,6 +1,5 @@
 // Chooses target, minReplicas, scale-down window and floor.
 import { scaleDownWindowSeconds } from '../../model/hpa.js';
-import type { WallHour } from '../evidence/calendar.js';
 import { lowestBy } from '../statistics.js';
 import {
   backtest,
@@ -192,12 +191,12 @@ function floorsAt(space: SearchSpace, settings: Candidate): Scored[] {
   if (!isAtRisk(base)) return [base];
   const estimator = new FloorEstimator(space, base, run);
   const raised = FLOOR_EAGERNESS.map((eagerness) => {
-    const { at, withoutItsDay } = estimator.bestFloor(eagerness);
-    const floor = least.map((replicas, hour) => Math.max(replicas, at(hour)));
+    const { byHourOfWeek, withoutItsDay } = estimator.bestFloor(eagerness);
+    const floor = least.map((replicas, hour) => Math.max(replicas, byHourOfWeek[hour]!));
     // Pods that the floor holds all week are simply the minimum.
     const minReplicas = Math.min(space.highestMinReplicas, Math.max(settings.minReplicas, Math.min(...floor)));
     const candidate = { ...settings, minReplicas, floor };
-    const unseen = (hour: WallHour): number => Math.max(least[hour.hourOfWeek]!, withoutItsDay(hour));
+    const unseen = space.hours.map(({ hourOfWeek }, hour) => Math.max(least[hourOfWeek]!, withoutItsDay[hour]!));
     return backtest(space, candidate, replayCandidate(space, candidate, unseen));
   });
   return [base, ...raised.filter(({ score }) => score < base.score - WORTH_THE_TROUBLE)];

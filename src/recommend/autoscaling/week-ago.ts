@@ -60,6 +60,13 @@ export function surges(hours: readonly WallHour[], values: number[]): Surge[] {
   );
 }
 
+function usualOnOtherDays(weeks: number[][], hourOfWeek: number, onlyAlike: boolean): number {
+  const values: number[] = [];
+  for (let hour = hourOfWeek % 24; hour < HOURS_PER_WEEK; hour += 24)
+    if (hour !== hourOfWeek && (!onlyAlike || isWeekend(hour) === isWeekend(hourOfWeek))) values.push(...weeks[hour]!);
+  return median(values);
+}
+
 /** By hour of the week. Where that was an outage, a one-off surge or a gap, an earlier week stands in, or else the other days. */
 export function weekAgoNeed(hours: readonly WallHour[], values: number[]): number[] {
   const oneOffs = new Set(surges(hours, values).flatMap(({ index, isOneOff }) => (isOneOff ? index : [])));
@@ -68,12 +75,9 @@ export function weekAgoNeed(hours: readonly WallHour[], values: number[]): numbe
     values.map((value, index) => (oneOffs.has(index) ? NaN : value)),
   );
   return weeks.map(([latest = NaN, ...earlier], hourOfWeek) => {
-    const sameHour = Array.from({ length: 6 }, (_, days) => (hourOfWeek + 24 * (days + 1)) % HOURS_PER_WEEK);
-    const otherDays = (alike: (hour: number) => boolean): number =>
-      median(sameHour.filter(alike).flatMap((hour) => weeks[hour]!));
-    const anyDay = otherDays(() => true);
+    const anyDay = usualOnOtherDays(weeks, hourOfWeek, false);
     // A quiet weekend is no outage.
-    const alikeDay = otherDays((hour) => isWeekend(hour) === isWeekend(hourOfWeek));
+    const alikeDay = usualOnOtherDays(weeks, hourOfWeek, true);
     const usual = alikeDay < anyDay ? alikeDay : anyDay;
     const earlierWeeks = median(earlier);
     if (latest >= OUTAGE_SHARE * (earlierWeeks < usual ? earlierWeeks : usual || 0)) return latest;

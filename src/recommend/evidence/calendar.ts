@@ -39,10 +39,16 @@ export function wallHours({ startSeconds, endSeconds }: TimeWindow, timeZone: st
   return hours;
 }
 
-/** A replica count for each slot of the history. */
-export function bySlot(hours: readonly WallHour[], replicasIn: (hour: WallHour) => number): Uint16Array {
+/** For each hour of the history, from a value for each hour of the week. */
+export function weekAfterWeek(hours: readonly WallHour[], byHourOfWeek: number[]): number[] {
+  return hours.map(({ hourOfWeek }) => byHourOfWeek[hourOfWeek]!);
+}
+
+/** A replica count for each slot of the history, from one for each of its hours. */
+export function bySlot(hours: readonly WallHour[], replicas: number[]): Uint16Array {
   const slots = new Uint16Array(hours.at(-1)?.toSlot ?? 0);
-  for (const hour of hours) slots.fill(Math.min(0xffff, replicasIn(hour)), hour.fromSlot, hour.toSlot);
+  for (let hour = 0, slot = 0; hour < hours.length; hour++)
+    for (; slot < hours[hour]!.toSlot; slot++) slots[slot] = Math.min(0xffff, replicas[hour]!);
   return slots;
 }
 

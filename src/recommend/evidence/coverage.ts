@@ -1,5 +1,5 @@
 // How much history there is, and how far it can be trusted.
-import type { History } from '../../model/history.js';
+import type { ContainerHistory, History } from '../../model/history.js';
 import { DAY_SECONDS, HOUR_SECONDS, toRfc3339 } from '../../model/time.js';
 import { runsToCompletion, scalesToZero, type Workload } from '../../model/workload.js';
 import type { Advice, Coverage } from '../../schema/advice.js';
@@ -25,25 +25,36 @@ export interface Observed {
   runningPods: number;
 }
 
+function countSteps(
+  workload: Workload,
+  { replicas, stepSeconds }: History,
+  pods: Float32Array,
+  isOlder: boolean,
+): Record<'first' | 'sampled' | 'covered' | 'runs' | 'podSteps', number> {
+  const isJob = runsToCompletion(workload);
+  const mayStopMidHour = scalesToZero(workload);
+  const steps = { first: isOlder ? 0 : -1, sampled: 0, covered: 0, runs: 0, podSteps: 0 };
+  for (let step = 0; step < pods.length; step++) {
+    if (Number.isNaN(pods[step])) {
+      const wanted = replicas[Math.floor((step * stepSeconds) / HOUR_SECONDS)]!;
+      if (steps.first >= 0 && (isJob || wanted === 0 || (mayStopMidHour && wanted > 0))) steps.covered++;
+      continue;
+    }
+    if (steps.first < 0) steps.first = step;
+    if (step === steps.first || Number.isNaN(pods[step - 1])) steps.runs++;
+    steps.sampled++;
+    steps.covered++;
+    steps.podSteps += pods[step]!;
+  }
+  return steps;
+}
+
 /** Time counts from the first sample, unless the workload is known to be older than the history. */
 export function observe(workload: Workload, history: History, isOlder = false): Observed {
   const { startSeconds, endSeconds, stepSeconds } = history;
   const { totalCores, pods } = totals(workload, history);
   const isJob = runsToCompletion(workload);
-  const mayStopMidHour = scalesToZero(workload);
-  let [first, sampled, covered, runs, podSteps] = [isOlder ? 0 : -1, 0, 0, 0, 0];
-  for (let step = 0; step < pods.length; step++) {
-    if (Number.isNaN(pods[step])) {
-      const replicas = history.replicas[Math.floor((step * stepSeconds) / HOUR_SECONDS)]!;
-      if (first >= 0 && (isJob || replicas === 0 || (mayStopMidHour && replicas > 0))) covered++;
-      continue;
-    }
-    if (first < 0) first = step;
-    if (step === first || Number.isNaN(pods[step - 1])) runs++;
-    sampled++;
-    covered++;
-    podSteps += pods[step]!;
-  }
+  const { first, sampled, covered, runs, podSteps } = countSteps(workload, history, pods, isOlder);
   const coveredSeconds = covered * stepSeconds;
   const counts = {
     coveredSeconds,
@@ -80,19 +91,22 @@ export function observeBesideEvents(workload: Workload, usual: History, recorded
   };
 }
 
+function addTo(totalCores: Float32Array, pods: Float32Array, { cpuCores, podCount }: ContainerHistory): void {
+  for (let step = 0; step < pods.length; step++) {
+    if (!(cpuCores[step]! >= 0)) continue;
+    totalCores[step]! += cpuCores[step]!;
+    const count = podCount[step]! > 0 ? podCount[step]! : 0;
+    if (!(pods[step]! >= count)) pods[step] = count;
+  }
+}
+
 /** Over today's containers. `pods` is unknown where none of them has a sample. */
 function totals(workload: Workload, history: History): { totalCores: Float32Array; pods: Float32Array } {
   const steps = Math.floor((history.endSeconds - history.startSeconds) / history.stepSeconds);
   const totalCores = new Float32Array(steps);
   const pods = new Float32Array(steps).fill(NaN);
   const series = workload.containers.flatMap(({ name }) => history.containers.get(name) ?? []);
-  for (const { cpuCores, podCount } of series) {
-    for (let step = 0; step < steps; step++) {
-      if (!(cpuCores[step]! >= 0)) continue;
-      totalCores[step]! += cpuCores[step]!;
-      pods[step] = Math.max(pods[step]! || 0, podCount[step]! || 0);
-    }
-  }
+  for (const container of series) addTo(totalCores, pods, container);
   if (!runsToCompletion(workload)) return { totalCores, pods };
   // A run that is too short for a CPU rate still leaves a memory sample.
   const stepsPerHour = HOUR_SECONDS / history.stepSeconds;

@@ -4,8 +4,20 @@ import { stepCount, unknownSeries, type ContainerHistory, type History } from '.
 import { HOUR_SECONDS } from '../../model/time.js';
 import type { ContainerRole } from '../../model/workload.js';
 import type { AdviceInput } from '../input.js';
-import { countKnown, fitLine, inGroups, lowestBy, maximum, mean, median, percentile, sum } from '../statistics.js';
+import {
+  countKnown,
+  fitLine,
+  inGroups,
+  lowestBy,
+  maximum,
+  mean,
+  median,
+  percentile,
+  quotients,
+  sum,
+} from '../statistics.js';
 import { metricsWindowSecondsOf, startupSecondsOf, warmUpSecondsOf, type WarmUp } from './pod-behaviour.js';
+import { remembered } from './remembered.js';
 import { withLoneSpikeClipped } from './screen.js';
 import type { UsedContainer } from './usage.js';
 
@@ -70,10 +82,7 @@ export function modelLoad(
   };
   const seen = used.flatMap(({ name, role, series }): Seen[] => {
     if (!series || countKnown(series.cpuCores) === 0) return [];
-    const { cpuCores, podCount } = series;
-    const perPod = new Float32Array(cpuCores.length);
-    for (let step = 0; step < perPod.length; step++)
-      perPod[step] = podCount[step]! > 0 ? cpuCores[step]! / podCount[step]! : NaN;
+    const perPod = quotients(series.cpuCores, series.podCount);
     return [{ name, role, series, perPod: withLoneSpikeClipped(perPod, history) }];
   });
   if (seen.length === 0) return { ...frame, containers: used.map((container) => ({ ...container, idleCores: 0 })) };
@@ -141,34 +150,48 @@ function filledFrom({ cpuCores: driverCores }: ContainerHistory, demandCores: Fl
 function idleFromScaleIns({ series: { cpuCores, podCount }, perPod }: Seen, history: History): number {
   // A pod that has gone can linger in the rate for a few minutes, so the reading before is taken well ahead.
   const span = Math.max(2, Math.ceil(300 / history.stepSeconds));
-  const jumpAt = (after: number): number => 2 * cpuCores[after]! - cpuCores[after - span]! - cpuCores[after + span]!;
-  const [estimates, jumps, noise]: [number[], number[], number[]] = [[], [], []];
-  for (let after = span; after + span < podCount.length; after++) {
-    const change = podCount[after]! - podCount[after - span]!;
-    if (podCount[after + span] !== podCount[after]) continue;
-    if (change === 0 && after % span === 0) noise.push(Math.abs(jumpAt(after)));
-    if (!(change < 0) || podCount[after - 1] !== podCount[after] || podCount[after - 2] !== podCount[after - span])
-      continue;
-    jumps.push(-jumpAt(after));
-    estimates.push(jumpAt(after) / change);
-  }
+  const { estimates, jumps, noise } = jumpsOf(cpuCores, podCount, span);
   if (estimates.length < FEWEST_SCALE_INS || !(median(jumps) > 2 * percentile(noise, 0.9))) return 0;
   const [idleCores, meanCores] = [median(estimates), sum(cpuCores) / sum(podCount)];
   // All of a pod's use leaving with it means that the count follows the load at once, not that the pod was idle.
   return idleCores > 0.7 * meanCores ? 0 : significant(Math.min(idleCores, percentile(perPod, 0.01)), meanCores);
 }
 
+/** Across each scale-in, in all and for each pod; and as noise, across some of the times without one. */
+function jumpsOf(
+  cpuCores: Float32Array,
+  podCount: Float32Array,
+  span: number,
+): Record<'estimates' | 'jumps' | 'noise', number[]> {
+  const found = { estimates: [] as number[], jumps: [] as number[], noise: [] as number[] };
+  for (let after = span; after + span < podCount.length; after++) {
+    if (podCount[after + span] !== podCount[after]) continue;
+    const change = podCount[after]! - podCount[after - span]!;
+    const jump = 2 * cpuCores[after]! - cpuCores[after - span]! - cpuCores[after + span]!;
+    if (change === 0 && after % span === 0) found.noise.push(Math.abs(jump));
+    if (!(change < 0) || podCount[after - 1] !== podCount[after] || podCount[after - 2] !== podCount[after - span])
+      continue;
+    found.jumps.push(-jump);
+    found.estimates.push(jump / change);
+  }
+  return found;
+}
+
 export function hasDemand({ containers }: Load): boolean {
   return containers.some(({ demandCores }) => demandCores);
 }
 
-/** The sum over the named containers, or over all. Unknown where the history has a gap. */
+/** The sum over the named containers, or over all. Unknown where the history has a gap. Nobody may change it. */
 export function totalDemand(load: Load, names?: string[]): Float32Array {
   const following = load.containers.filter(({ demandCores }) => demandCores);
+  const weights = following.map(({ name }) => (!names || names.includes(name) ? 1 : 0));
   if (following.length === 0) return unknownSeries(load.steps);
-  const total = new Float32Array(load.steps);
-  for (const { name, demandCores } of following) addInto(total, demandCores!, !names || names.includes(name) ? 1 : 0);
-  return total;
+  if (following.length === 1 && weights[0]) return following[0]!.demandCores!;
+  return remembered(load, ['demand', weights], () => {
+    const total = new Float32Array(load.steps);
+    following.forEach(({ demandCores }, index) => addInto(total, demandCores!, weights[index]!));
+    return total;
+  });
 }
 
 /** A weight of 0 still carries the gaps over. */

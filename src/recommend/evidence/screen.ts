@@ -1,5 +1,5 @@
 // Takes out of a history what cannot be true, and keeps one short event from deciding an HPA's settings.
-import { STEP_SIGNALS, maxKnown, type History } from '../../model/history.js';
+import { STEP_SIGNALS, maxKnown, type ContainerHistory, type History } from '../../model/history.js';
 import { GIB, type ResourceKey } from '../../model/quantity.js';
 import { HOUR_SECONDS } from '../../model/time.js';
 import { oldestPodSeconds, type Container, type Workload } from '../../model/workload.js';
@@ -50,11 +50,8 @@ export function screen({ workload, history }: AdviceInput): Screened {
       series[signal] = upTo(MOST[signal], recorded[signal]);
     const impossibleIn = (key: ResourceKey, values: Float32Array, stepSeconds = HOUR_SECONDS): number[] =>
       impossibleIndexes(values, key, ceilingsOf(key, container, workload, { ...history, stepSeconds }));
-    const podCores = series.cpuCores.map((total, step) =>
-      maxKnown(total / series.podCount[step]!, series.busyPodCores[step]!),
-    );
     const [steps, hours] = [
-      impossibleIn('cpuCores', podCores, history.stepSeconds),
+      impossibleIn('cpuCores', highestPodCores(series), history.stepSeconds),
       impossibleIn('memoryBytes', series.memoryPeakBytes),
     ];
     impossibleSamples += steps.length + hours.length;
@@ -73,9 +70,21 @@ export function screen({ workload, history }: AdviceInput): Screened {
   return { history: { ...history, replicas, containers }, impossibleSamples };
 }
 
+function highestPodCores({ cpuCores, podCount, busyPodCores }: ContainerHistory): Float32Array {
+  const cores = new Float32Array(cpuCores.length);
+  for (let step = 0; step < cores.length; step++)
+    cores[step] = maxKnown(cpuCores[step]! / podCount[step]!, busyPodCores[step]!);
+  return cores;
+}
+
 function upTo(most: number, values: Float32Array): Float32Array {
-  const isImpossible = (value: number): boolean => value < 0 || value > most;
-  return values.some(isImpossible) ? values.map((value) => (isImpossible(value) ? NaN : value)) : values;
+  let kept = values;
+  for (let index = 0; index < values.length; index++) {
+    if (!(values[index]! < 0 || values[index]! > most)) continue;
+    if (kept === values) kept = values.slice();
+    kept[index] = NaN;
+  }
+  return kept;
 }
 
 interface Ceilings {
@@ -99,11 +108,14 @@ function impossibleIndexes(
   key: ResourceKey,
   { node, limit, limitFromIndex }: Ceilings,
 ): number[] {
-  const [impossible, unlikely]: [number[], number[]] = [[], []];
+  const impossible: number[] = [];
+  const unlikely: number[] = [];
+  const most = IMPOSSIBLE[key];
+  // A running process holds some memory.
+  const least = key === 'memoryBytes' ? Number.MIN_VALUE : 0;
   for (let index = 0; index < values.length; index++) {
     const value = values[index]!;
-    // A running process holds some memory.
-    if (value > IMPOSSIBLE[key] || value < 0 || (value === 0 && key === 'memoryBytes')) impossible.push(index);
+    if (value > most || value < least) impossible.push(index);
     else if (value > WELL_OVER * (index >= limitFromIndex ? Math.min(node, limit) : node)) unlikely.push(index);
   }
   return unlikely.length <= Math.max(RARE.samples, RARE.share * values.length)

@@ -51,15 +51,24 @@ function sampledHours(
   key: ResourceKey,
   { stepSeconds }: History,
 ): number[] {
-  const byHour = key === 'cpuCores' ? inGroups(cpuCores, HOUR_SECONDS / stepSeconds, maximum) : memoryPeakBytes;
-  return [...byHour.keys()].filter((hour) => byHour[hour]! >= 0);
+  const [values, perHour] = key === 'cpuCores' ? [cpuCores, HOUR_SECONDS / stepSeconds] : [memoryPeakBytes, 1];
+  const hours: number[] = [];
+  for (let index = 0; index < values.length; index++) {
+    if (!(values[index]! >= 0)) continue;
+    const hour = Math.floor(index / perHour);
+    hours.push(hour);
+    index = (hour + 1) * perHour - 1;
+  }
+  return hours;
 }
 
 /** The hours in which any container has any sample, in order. */
 export function runningHours({ workload, history }: AdviceInput): number[] {
   const all = workload.containers.flatMap(({ name }) => history.containers.get(name) ?? []);
-  const hours = all.flatMap((series) => RESOURCE_KEYS.flatMap((key) => sampledHours(series, key, history)));
-  return [...new Set(hours)].sort((a, b) => a - b);
+  const isSampled = new Uint8Array(hourCount(history));
+  for (const series of all)
+    for (const key of RESOURCE_KEYS) for (const hour of sampledHours(series, key, history)) isSampled[hour] = 1;
+  return [...isSampled.keys()].filter((hour) => isSampled[hour]);
 }
 
 export function withUsage(container: Container, input: AdviceInput, running: number[]): UsedContainer {

@@ -20,11 +20,12 @@ export function lastDay(hourly: Float32Array | undefined): ArrayLike<number> {
 function stepsAtMax({ maxReplicas }: HpaSpec, { history, containers }: FindingContext): Float32Array {
   const pods = containers.find(({ series }) => series)?.series?.podCount ?? new Float32Array();
   const stepsPerHour = HOUR_SECONDS / history.stepSeconds;
-  return pods.map((count, step) =>
-    Number.isNaN(count)
-      ? NaN
-      : Number(count >= maxReplicas && !(history.replicas[Math.floor(step / stepsPerHour)]! < maxReplicas)),
-  );
+  const atMax = new Float32Array(pods.length);
+  for (let step = 0; step < pods.length; step++) {
+    const isAtMax = pods[step]! >= maxReplicas && !(history.replicas[Math.floor(step / stepsPerHour)]! < maxReplicas);
+    atMax[step] = Number.isNaN(pods[step]) ? NaN : Number(isAtMax);
+  }
+  return atMax;
 }
 
 export const FAILURES = {

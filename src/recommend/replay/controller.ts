@@ -57,22 +57,30 @@ export class HpaController {
     if (next === replicas) {
       // With no ready pod every CPU metric fails, which blocks all but a rise to the floor.
       if (readyPods === 0 && floorReplicas < replicas) return replicas;
-      let proposal = floorReplicas > 0 && this.#isTolerated(floorReplicas / replicas) ? replicas : floorReplicas;
-      const metrics = this.#metrics;
-      for (let index = 0; index < metrics.length && readyPods > 0; index++) {
-        const proposed = this.#propose(metrics[index]!, usageCores[index]!, replicas, readyPods);
-        if (proposed > proposal) proposal = proposed;
-      }
+      const proposal = this.#highestProposal(replicas, readyPods, usageCores, floorReplicas);
       next = this.#bounded(this.#damped(nowSeconds, replicas, proposal));
     }
     if (next !== replicas) this.#rateLimit?.record(nowSeconds, next - replicas);
     return next;
   }
 
-  /** Before this time the count cannot fall. 0 under a scale-up window, where no sync can be passed over. */
-  heldUntilSeconds(replicas: number): number {
+  /** In place of `decide`, for a sync at which every pod is ready and the count is known to stay. */
+  remember(nowSeconds: number, replicas: number, usageCores: ArrayLike<number>, floorReplicas: number): void {
+    this.#recentHighest.add(nowSeconds, this.#highestProposal(replicas, replicas, usageCores, floorReplicas));
+  }
+
+  /** Before this time the count cannot fall under this floor. 0 with a scale-up window, where every sync counts. */
+  heldUntilSeconds(replicas: number, floorReplicas: number): number {
     if (this.#recentLowest) return 0;
-    return replicas === this.#minReplicas ? Infinity : this.#recentHighest.atLeastUntilSeconds(replicas);
+    const isBound = replicas === this.#minReplicas || this.#proposalOfFloor(floorReplicas, replicas) >= replicas;
+    return isBound ? Infinity : this.#recentHighest.atLeastUntilSeconds(replicas);
+  }
+
+  /** With every pod ready, a metric proposes no fewer pods while its usage is at least this. */
+  holdingFromCores(metricIndex: number, replicas: number): number {
+    const { unitsPerCore, target } = this.#metrics[metricIndex]!;
+    const ratio = Math.min(this.#lowestRatio, (replicas - 1) / replicas);
+    return ((Math.floor(target * ratio + 1e-9) + 1.0001) * replicas) / unitsPerCore;
   }
 
   /** With every pod ready, a metric cannot raise the count while its usage is below this. */
@@ -80,6 +88,20 @@ export class HpaController {
     if (replicas === this.#maxReplicas) return Infinity;
     const { unitsPerCore, target } = this.#metrics[metricIndex]!;
     return ((Math.floor(target * this.#highestRatio - 1e-9) + 0.9999) * replicas) / unitsPerCore;
+  }
+
+  #highestProposal(replicas: number, readyPods: number, usageCores: ArrayLike<number>, floorReplicas: number): number {
+    const metrics = this.#metrics;
+    let highest = this.#proposalOfFloor(floorReplicas, replicas);
+    for (let index = 0; index < metrics.length && readyPods > 0; index++) {
+      const proposed = this.#propose(metrics[index]!, usageCores[index]!, replicas, readyPods);
+      if (proposed > highest) highest = proposed;
+    }
+    return highest;
+  }
+
+  #proposalOfFloor(floorReplicas: number, replicas: number): number {
+    return floorReplicas > 0 && this.#isTolerated(floorReplicas / replicas) ? replicas : floorReplicas;
   }
 
   /** The order of operations is the controller's: 56% at a target of 50 with 25 pods gives 29, not 28. */

@@ -6,8 +6,9 @@ import { SLOT_SECONDS } from '../evidence/calendar.js';
 import type { Load } from '../evidence/load.js';
 import { warmUpSecondsOf } from '../evidence/pod-behaviour.js';
 import { maximum, mean, roundTo } from '../statistics.js';
+import { FULL, loadAt } from './pod-counts.js';
 import { replayPlan } from './replay-plan.js';
-import { FULL, MOST_REPLICAS, SYNCS_PER_SLOT, loadAt } from './replay.js';
+import { MOST_REPLICAS, SYNCS_PER_SLOT } from './replay.js';
 import { SYNC_SECONDS } from './timeline.js';
 
 /** Longer than an HPA's longest scale-down window, which is an hour. */

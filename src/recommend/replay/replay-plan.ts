@@ -1,12 +1,13 @@
 // From a plan and a load to a replay.
 import { floorByHour } from '../../model/floor.js';
 import type { AutoscaledPlan, Plan } from '../../model/plan.js';
-import { bySlot, wallHours } from '../evidence/calendar.js';
+import { bySlot, wallHours, weekAfterWeek } from '../evidence/calendar.js';
 import type { Load } from '../evidence/load.js';
 import { bindingMetrics } from '../evidence/memory-metrics.js';
+import { remembered } from '../evidence/remembered.js';
 import { cpuMetricsOf } from './metrics.js';
-import { remembered } from './remembered.js';
-import { replay, type Replay } from './replay.js';
+import type { Replay } from './pod-counts.js';
+import { replay } from './replay.js';
 import { timelineOf } from './timeline.js';
 
 /** Whether the controller could compute every CPU metric, and there is one. A fixed count needs none. */
@@ -23,7 +24,8 @@ export function replayPlan(load: Load, plan: AutoscaledPlan, newPods = 0): Repla
   const held = bindingMetrics(load, plan).length > 0 ? load.heldBySlot : undefined;
   const run = (): Replay => {
     const window = { startSeconds: load.startSeconds, endSeconds: load.startSeconds + load.steps * load.stepSeconds };
-    const scheduled = weekly && bySlot(wallHours(window, floor.timeZone), ({ hourOfWeek }) => weekly[hourOfWeek]!);
+    const hours = floor && wallHours(window, floor.timeZone);
+    const scheduled = hours && bySlot(hours, weekAfterWeek(hours, weekly!));
     const floorBySlot = held?.map((pods, slot) => Math.max(pods, scheduled?.[slot] ?? 0)) ?? scheduled;
     return replay(timelineOf(load, plan, metrics), { spec: hpa, metrics, floorBySlot, newPods });
   };

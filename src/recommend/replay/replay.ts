@@ -1,9 +1,10 @@
 // Runs the controller along a timeline, with pods that take time to start and metrics that lag.
-import type { HpaSpec } from '../../model/hpa.js';
+import { scaleDownWindowSeconds, type HpaSpec } from '../../model/hpa.js';
 import { SLOT_SECONDS } from '../evidence/calendar.js';
 import { clamp, maximum } from '../statistics.js';
 import { HpaController } from './controller.js';
 import type { CpuMetric } from './metrics.js';
+import { Replay, firstNotBelow, type Spans } from './pod-counts.js';
 import { SYNC_SECONDS, lastScrapeSync, windowSyncsOf, type Signal, type Timeline } from './timeline.js';
 
 const LOOK_AHEAD_SYNCS = 480;
@@ -27,15 +28,6 @@ export interface Controls {
   newPods?: number;
 }
 
-export interface Outcome {
-  meanReplicas: number;
-  peakReplicas: number;
-  overloadShare: number;
-}
-
-/** Rounding in single precision must not count as overload. */
-export const FULL = 1 + 1e-6;
-
 /** One run between two gaps. */
 interface Stretch {
   controller: HpaController;
@@ -45,34 +37,43 @@ interface Stretch {
   to: number;
 }
 
-export interface Replay {
-  timeline: Timeline;
-  /** Pods at each sync, starting ones included; 0 in gaps. */
-  replicas: Uint16Array;
-  readyPods: Uint16Array;
-  peakReplicas: number;
-}
-
-/** When each pod was or will be ready, oldest first. Only a running replay reads it. */
+// Only a running replay uses these, so all replays share them.
+/** When each pod was or will be ready, oldest first. */
 const readyAtSync = new Int32Array(MOST_REPLICAS);
-/** Likewise, the syncs that the controller must see while the count is steady. */
-let marks = new Uint8Array(0);
+/** The spans so far. */
+let log: Spans = { fromSyncs: new Int32Array(), replicas: new Int32Array(), readyPods: new Int32Array() };
+/** Kept up for the syncs that metrics still look back on. */
+let readyBySync = new Int32Array();
+/** 1 for a sync that the controller must still be shown. */
+let isDecisive = new Uint8Array();
 
 export function replay(timeline: Timeline, controls: Controls): Replay {
-  const { replicas, readyPods, peakReplicas } = new Simulation(timeline, controls);
-  return { timeline, replicas, readyPods, peakReplicas };
+  const room = timeline.fullPods.length + 2;
+  if (readyBySync.length < room) {
+    log = { fromSyncs: new Int32Array(room), replicas: new Int32Array(room), readyPods: new Int32Array(room) };
+    [readyBySync, isDecisive] = [new Int32Array(room), new Uint8Array(room)];
+  }
+  const { spanCount, peakReplicas } = new Simulation(timeline, controls);
+  log.fromSyncs[spanCount] = timeline.fullPods.length;
+  const spans = {
+    fromSyncs: log.fromSyncs.slice(0, spanCount + 1),
+    replicas: log.replicas.slice(0, spanCount),
+    readyPods: log.readyPods.slice(0, spanCount),
+  };
+  return new Replay(timeline, spans, peakReplicas);
 }
 
 class Simulation {
-  readonly replicas: Uint16Array;
-  readonly readyPods: Uint16Array;
+  spanCount = 0;
   peakReplicas = 0;
   readonly #signals: Signal[];
   readonly #startupSyncs: number;
   readonly #windowSyncs: number;
   /** How long after Ready a pod still warms up. */
   readonly #warmSyncs: number;
-  readonly #decisive: Uint8Array;
+  /** How many syncs the controller remembers a proposal for. */
+  readonly #memorySyncs: number;
+  /** For each signal, at the sync that was last measured. */
   readonly #usageCores: Float64Array;
 
   constructor(timeline: Timeline, { spec, metrics, floorBySlot, newPods = 0 }: Controls) {
@@ -81,14 +82,12 @@ class Simulation {
     this.#startupSyncs = Math.ceil(startupSeconds / SYNC_SECONDS) | 0;
     this.#windowSyncs = windowSyncsOf(timeline);
     this.#warmSyncs = Math.max(0, Math.round(warmUpSeconds / SYNC_SECONDS) - this.#startupSyncs) | 0;
-    this.replicas = new Uint16Array(fullPods.length);
-    this.readyPods = new Uint16Array(fullPods.length);
-    if (marks.length < fullPods.length) marks = new Uint8Array(fullPods.length);
-    this.#decisive = marks.fill(0, 0, fullPods.length);
+    this.#memorySyncs = Math.ceil(scaleDownWindowSeconds(spec) / SYNC_SECONDS) | 0;
     this.#usageCores = new Float64Array(signals.length);
     const maxReplicas = Math.min(spec.maxReplicas, MOST_REPLICAS);
     const bounded = { ...spec, minReplicas: clamp(spec.minReplicas, 1, maxReplicas), maxReplicas };
     const floors = floorBySlot ?? new Uint16Array(Math.ceil(fullPods.length / SYNCS_PER_SLOT));
+    this.#startSpan(0, 0, 0);
     for (const [from, to] of timeline.stretches) {
       const settled = signals.map(({ demandCores, idleCores }, index) => {
         const { unitsPerCore, target } = metrics[index]!;
@@ -98,50 +97,55 @@ class Simulation {
         );
       });
       const floor = floors[Math.floor(from / SYNCS_PER_SLOT)]!;
-      const replicas = clamp(Math.max(floor, ...settled), bounded.minReplicas, maxReplicas);
+      const replicas = clamp(Math.max(floor, ...settled), bounded.minReplicas, maxReplicas) | 0;
       readyAtSync.fill(LONG_AGO, 0, replicas).fill(from, Math.max(0, replicas - newPods), replicas);
       const controller = new HpaController(bounded, metrics, { replicas, nowSeconds: from * SYNC_SECONDS });
       this.#runStretch({ controller, metrics, floors, from, to }, replicas);
+      this.#startSpan(to, 0, 0);
     }
+  }
+
+  #startSpan(sync: number, replicas: number, ready: number): void {
+    if (this.spanCount === 0 || log.fromSyncs[this.spanCount - 1] !== sync) this.spanCount++;
+    const span = this.spanCount - 1;
+    log.fromSyncs[span] = sync;
+    log.replicas[span] = replicas;
+    log.readyPods[span] = ready;
+    if (replicas > this.peakReplicas) this.peakReplicas = replicas;
   }
 
   #runStretch(stretch: Stretch, initialReplicas: number): void {
-    const { from, to } = stretch;
-    const replicaLog = this.replicas;
-    const readyLog = this.readyPods;
-    const decisive = this.#decisive;
+    const { controller, floors, from, to } = stretch;
     /** After this many syncs, nothing that a change of pods did is left in the metrics. */
     const settleSyncs = 2 * this.#windowSyncs + 1;
-    let replicas = initialReplicas | 0;
-    if (replicas > this.peakReplicas) this.peakReplicas = replicas;
+    let replicas = initialReplicas;
     let ready = replicas;
-    let steadyUntil = from;
     let changedAt = from;
+    let isNew = true;
     for (let sync = from; sync < to; sync++) {
-      while (ready < replicas && readyAtSync[ready]! <= sync) ready++;
-      replicaLog[sync] = replicas;
-      readyLog[sync] = ready;
-      if (sync < steadyUntil) {
-        if (decisive[sync] === 0) continue;
-        decisive[sync] = 0;
+      for (; ready < replicas && readyAtSync[ready]! <= sync; ready++) isNew = true;
+      if (isNew) this.#startSpan(sync, replicas, ready);
+      readyBySync[sync] = ready;
+      const counted = this.#measure(from, sync, ready);
+      const floor = floors[(sync / SYNCS_PER_SLOT) | 0]!;
+      const next = controller.decide(sync * SYNC_SECONDS, replicas, counted, this.#usageCores, floor) | 0;
+      isNew = next !== replicas;
+      if (isNew) {
+        changedAt = sync;
+        while (replicas < next) readyAtSync[replicas++] = sync + this.#startupSyncs;
+        // A ReplicaSet removes the newest pods first.
+        replicas = next;
+        if (ready > next) ready = next;
+      } else if (sync >= Math.max(changedAt, readyAtSync[replicas - 1]! + this.#warmSyncs) + settleSyncs) {
+        const end = this.#steadyUntil(stretch, sync + 1, replicas, floor);
+        if (end > sync + 1) this.#passOver(stretch, sync + 1, end, replicas, floor);
+        sync = end - 1;
       }
-      const next = this.#decide(stretch, sync, replicas, ready);
-      if (next === replicas) {
-        if (sync + 1 < steadyUntil) continue;
-        const isSettled = sync >= Math.max(changedAt, readyAtSync[replicas - 1]! + this.#warmSyncs) + settleSyncs;
-        if (isSettled) steadyUntil = this.#lookAhead(stretch, sync + 1, replicas);
-        continue;
-      }
-      changedAt = sync;
-      if (next > this.peakReplicas && sync + 1 < to) this.peakReplicas = next;
-      while (replicas < next) readyAtSync[replicas++] = sync + this.#startupSyncs;
-      // A ReplicaSet removes the newest pods first.
-      replicas = next;
-      if (ready > next) ready = next;
     }
   }
 
-  #decide({ controller, floors, from }: Stretch, sync: number, replicas: number, ready: number): number {
+  /** Sets `#usageCores` to what the controller is shown, and returns the pods that it counts. */
+  #measure(from: number, sync: number, ready: number): number {
     const signals = this.#signals;
     const windowSyncs = this.#windowSyncs;
     const scrapedAt = lastScrapeSync(sync, windowSyncs);
@@ -153,7 +157,7 @@ class Simulation {
       let total = 0;
       for (let at = scrapedAt - windowSyncs; at < scrapedAt; at++) {
         const seen = at < from ? from : at;
-        const readyThen = this.readyPods[seen]!;
+        const readyThen = readyBySync[seen]!;
         const serving = counted < readyThen ? counted : readyThen;
         const podCores = demandCores[seen]! / readyThen + idleCores;
         const warming = warmUpCores > 0 ? podsReadyAfter(at - this.#warmSyncs, serving) : 0;
@@ -162,85 +166,83 @@ class Simulation {
       }
       this.#usageCores[index] = total / windowSyncs;
     }
-    const floor = floors[(sync / SYNCS_PER_SLOT) | 0]!;
-    return controller.decide(sync * SYNC_SECONDS, replicas, counted, this.#usageCores, floor) | 0;
+    return counted;
   }
 
   /**
-   * Finds how long the count is certain to stay as it is, and marks the syncs in that time that the controller must
-   * still see. It remembers only the highest recent proposal, so a sync leaves no trace when a later one has as high
-   * a utilization. That passes over most syncs and changes no result.
+   * Up to which sync a settled count is certain to stay: no usage is high enough to raise it, and each scale-down
+   * window has some that is high enough to hold it. Most syncs are passed over like this, which changes no result.
    */
-  #lookAhead({ controller, metrics, floors, to }: Stretch, first: number, replicas: number): number {
-    const signals = this.#signals;
-    let slot = ((first - 1) / SYNCS_PER_SLOT) | 0;
-    const floor = floors[slot]!;
+  #steadyUntil({ controller, floors, to }: Stretch, first: number, replicas: number, floor: number): number {
     if (floor > replicas) return first;
-    let end = Math.min(to, first + LOOK_AHEAD_SYNCS, controller.heldUntilSeconds(replicas) / SYNC_SECONDS) | 0;
-    while ((slot + 1) * SYNCS_PER_SLOT < end && floors[slot + 1] === floor) slot++;
-    end = Math.min(end, (slot + 1) * SYNCS_PER_SLOT);
-    for (let index = 0; index < signals.length; index++) {
-      const { demandCores, seenCores, idleCores, limitCores } = signals[index]!;
-      const steadyBelow = controller.steadyBelowCores(index, replicas) - idleCores * replicas;
-      let sync = first;
-      while (sync < end && seenCores[sync]! < steadyBelow) sync++;
-      end = sync;
-      if (this.#windowSyncs === 1 || limitCores === Infinity) continue;
-      // A limit that cuts into a part of the window makes its mean another than that of the demand.
-      sync = first - 2 * this.#windowSyncs;
-      while (sync < end && demandCores[sync]! < (limitCores - idleCores) * replicas) sync++;
-      end = sync;
+    const signals = this.#signals;
+    let heldUntil = Math.min(to, controller.heldUntilSeconds(replicas, floor) / SYNC_SECONDS) | 0;
+    let slot = ((first - 1) / SYNCS_PER_SLOT) | 0;
+    let end = first;
+    while (end < heldUntil) {
+      const from = end;
+      end = Math.min(heldUntil, from + LOOK_AHEAD_SYNCS);
+      while ((slot + 1) * SYNCS_PER_SLOT < end && floors[slot + 1] === floor) slot++;
+      const reach = end;
+      end = Math.min(end, (slot + 1) * SYNCS_PER_SLOT);
+      for (let index = 0; index < signals.length; index++) {
+        const { demandCores, seenCores, idleCores, limitCores } = signals[index]!;
+        end = firstNotBelow(seenCores, controller.steadyBelowCores(index, replicas) - idleCores * replicas, from, end);
+        if (this.#windowSyncs === 1 || limitCores === Infinity) continue;
+        // A limit that cuts into a part of the window makes its mean another than that of the demand.
+        const cutAt = firstNotBelow(
+          demandCores,
+          (limitCores - idleCores) * replicas,
+          from - 2 * this.#windowSyncs,
+          end,
+        );
+        end = Math.max(from, cutAt);
+      }
+      if (end < reach) break;
+      for (let index = 0; index < signals.length; index++) {
+        const { seenCores, idleCores, limitCores } = signals[index]!;
+        const holdingCores = controller.holdingFromCores(index, replicas);
+        if (holdingCores > limitCores * replicas) continue;
+        let sync = end - 1;
+        while (sync >= from && seenCores[sync]! + idleCores * replicas < holdingCores) sync--;
+        if (sync >= from) heldUntil = Math.max(heldUntil, Math.min(to, sync + this.#memorySyncs));
+      }
     }
-    if (end <= first) return first;
-    const decisive = this.#decisive;
+    return end;
+  }
+
+  /** The controller remembers only the highest recent proposal, so it is shown no sync that a later one matches. */
+  #passOver({ controller, metrics, from }: Stretch, first: number, end: number, replicas: number, floor: number): void {
+    const signals = this.#signals;
+    const oldest = Math.max(first, end - this.#memorySyncs);
+    for (let sync = Math.max(first, oldest - 2 * this.#windowSyncs); sync < end; sync++) readyBySync[sync] = replicas;
     for (let index = 0; index < signals.length; index++) {
       const { seenCores, idleCores } = signals[index]!;
       const coresPerUnit = replicas / metrics[index]!.unitsPerCore;
       let higherFrom = -Infinity;
-      for (let sync = end - 1; sync >= first; sync--) {
+      for (let sync = end - 1; sync >= oldest; sync--) {
         const usage = seenCores[sync]! + idleCores * replicas;
         if (usage < higherFrom) continue;
-        decisive[sync] = 1;
+        isDecisive[sync] = 1;
         higherFrom = (Math.floor(usage / coresPerUnit) + 0.9999) * coresPerUnit;
       }
     }
-    return end;
+    for (let sync = oldest; sync < end; sync++) {
+      if (isDecisive[sync] === 0 && (signals.length > 0 || sync < end - 1)) continue;
+      isDecisive[sync] = 0;
+      this.#measure(from, sync, replicas);
+      controller.remember(sync * SYNC_SECONDS, replicas, this.#usageCores, floor);
+    }
   }
 }
 
 /** How many of the oldest `pods` became ready after `sync`. */
 function podsReadyAfter(sync: number, pods: number): number {
-  let [older, newer] = [0, pods];
-  while (older < newer) {
+  let older = 0;
+  for (let newer = pods; older < newer;) {
     const middle = (older + newer) >> 1;
     if (readyAtSync[middle]! > sync) newer = middle;
     else older = middle + 1;
   }
   return pods - older;
-}
-
-/** The busiest pod's use over its request at one sync. No pod has more than all of the demand. */
-export function loadAt({ timeline, readyPods }: Replay, sync: number): number {
-  const ready = readyPods[sync]!;
-  return (timeline.fullPods[sync]! * Math.min(timeline.skew, ready)) / ready;
-}
-
-export function outcomeOf(run: Replay): Outcome {
-  const { replicas: counts, readyPods } = run;
-  const { fullPods, skew } = run.timeline;
-  let known = 0;
-  let podSyncs = 0;
-  let overloaded = 0;
-  for (let sync = 0; sync < counts.length; sync++) {
-    const replicas = counts[sync]!;
-    if (replicas === 0) continue;
-    known++;
-    podSyncs += replicas;
-    if (fullPods[sync]! * skew > readyPods[sync]! && loadAt(run, sync) > FULL) overloaded++;
-  }
-  return {
-    meanReplicas: podSyncs / (known || 1),
-    peakReplicas: run.peakReplicas,
-    overloadShare: overloaded / (known || 1),
-  };
 }

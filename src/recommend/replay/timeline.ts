@@ -1,11 +1,13 @@
 // A load and a pod's size, laid out sync by sync so that many plans can be replayed against them.
 import { requestPools, type Plan } from '../../model/plan.js';
 import { totalDemand, type ContainerLoad, type Load } from '../evidence/load.js';
+import { remembered } from '../evidence/remembered.js';
 import { raiseTo, sum } from '../statistics.js';
 import type { CpuMetric } from './metrics.js';
-import { remembered } from './remembered.js';
 
 export const SYNC_SECONDS = 15;
+/** With a window of one sync, the controller sees the demand of this many syncs ago. */
+const LAG_SYNCS = 2;
 /** A gap up to this long is bridged. After a longer one, a replay starts afresh. */
 const BRIDGED_GAP_SECONDS = 300;
 
@@ -35,15 +37,17 @@ export function windowSyncsOf({ metricsWindowSeconds }: Pick<Load, 'metricsWindo
 
 /** The metrics API scrapes once a window, and the controller gets a scrape one sync later. */
 export function lastScrapeSync(sync: number, windowSyncs: number): number {
-  return Math.floor((sync - 1) / windowSyncs) * windowSyncs;
+  return windowSyncs === 1 ? sync - 1 : Math.floor((sync - 1) / windowSyncs) * windowSyncs;
 }
 
 /** A signal's series, from its demand in each step. */
 export function seriesOf(load: Load, byStep: Float32Array): Pick<Signal, 'demandCores' | 'seenCores'> {
-  const [demandCores, windowSyncs] = [perSync(byStep, load.stepSeconds), windowSyncsOf(load)];
+  const windowSyncs = windowSyncsOf(load);
+  const delayed = new Float32Array(LAG_SYNCS + (byStep.length * load.stepSeconds) / SYNC_SECONDS);
+  const demandCores = perSync(byStep, load.stepSeconds, delayed.subarray(LAG_SYNCS));
+  if (windowSyncs === 1) return { demandCores, seenCores: delayed.subarray(0, demandCores.length) };
   const seenCores = new Float32Array(demandCores.length);
-  if (windowSyncs === 1) seenCores.set(demandCores.subarray(0, -2), Math.min(2, seenCores.length));
-  else averageOverWindows(demandCores, windowSyncs, seenCores);
+  averageOverWindows(demandCores, windowSyncs, seenCores);
   return { demandCores, seenCores };
 }
 
@@ -56,20 +60,38 @@ function averageOverWindows(demandCores: Float32Array, windowSyncs: number, into
   }
 }
 
-function stretchesOf(fullPods: Float32Array): Timeline['stretches'] {
+function stretchesOf(byStep: Float32Array, stepSeconds: number): Timeline['stretches'] {
+  const syncsPerStep = stepSeconds / SYNC_SECONDS;
   const stretches: Timeline['stretches'] = [];
-  for (let from = 0, to = 0; from < fullPods.length; from = ++to) {
-    while (to < fullPods.length && !Number.isNaN(fullPods[to])) to++;
-    if (to > from) stretches.push([from, to]);
+  for (let from = firstKnown(byStep, 0); from < byStep.length;) {
+    let to = from;
+    let next = from;
+    while (next < byStep.length && (next - to) * stepSeconds <= BRIDGED_GAP_SECONDS) {
+      to = firstUnknown(byStep, next);
+      next = firstKnown(byStep, to);
+    }
+    stretches.push([from * syncsPerStep, to * syncsPerStep]);
+    from = next;
   }
   return stretches;
+}
+
+function firstKnown(values: Float32Array, index: number): number {
+  while (index < values.length && Number.isNaN(values[index])) index++;
+  return index;
+}
+
+function firstUnknown(values: Float32Array, index: number): number {
+  while (index < values.length && !Number.isNaN(values[index])) index++;
+  return index;
 }
 
 /** A timeline but for its signals, from the full pods in each step. */
 export function frameOf(load: Load, fullPodsInSteps: Float32Array): Omit<Timeline, 'signals'> {
   const { startupSeconds, warmUpSeconds, metricsWindowSeconds, skew } = load;
   const fullPods = perSync(fullPodsInSteps, load.stepSeconds);
-  return { startupSeconds, warmUpSeconds, metricsWindowSeconds, skew, fullPods, stretches: stretchesOf(fullPods) };
+  const stretches = stretchesOf(fullPodsInSteps, load.stepSeconds);
+  return { startupSeconds, warmUpSeconds, metricsWindowSeconds, skew, fullPods, stretches };
 }
 
 /** Field by field, since the replay's loops are fast only on objects of one shape. */
@@ -133,7 +155,7 @@ function idleCoresOf(load: Load, names: string[]): number {
 
 /** By the container that fills first. One whose idle use alone is above its request is full at any count. */
 export function fullPodsByStep(load: Load, pod: Plan): Float32Array {
-  const fullPods = totalDemand(load, []);
+  const fullPods = totalDemand(load, []).slice();
   for (const { names, requestCores } of requestPools(pod)) {
     // What a runtime cannot use is no capacity.
     const usableCores = sum(
@@ -147,21 +169,31 @@ export function fullPodsByStep(load: Load, pod: Plan): Float32Array {
 }
 
 /** Puts each step's value at its middle, and draws straight lines between them. */
-export function perSync(byStep: Float32Array, stepSeconds: number): Float32Array {
-  const syncsPerStep = stepSeconds / SYNC_SECONDS;
-  const half = Math.floor(syncsPerStep / 2);
-  const syncs = new Float32Array(byStep.length * syncsPerStep).fill(NaN);
-  let previous = -Infinity;
-  for (let step = 0; step < byStep.length; step++) {
+export function perSync(
+  byStep: Float32Array,
+  stepSeconds: number,
+  syncs = new Float32Array((byStep.length * stepSeconds) / SYNC_SECONDS),
+): Float32Array {
+  const syncsPerStep = (stepSeconds / SYNC_SECONDS) | 0;
+  const half = syncsPerStep >> 1;
+  let end = 0;
+  for (const [from, to] of stretchesOf(byStep, stepSeconds)) {
+    const [first, last] = [from / syncsPerStep, to / syncsPerStep - 1];
+    syncs.fill(NaN, end, from).fill(byStep[first]!, from, from + half);
+    drawLines(byStep.subarray(first, last + 1), syncsPerStep, syncs.subarray(from + half));
+    syncs.fill(byStep[last]!, last * syncsPerStep + half, (end = to));
+  }
+  return syncs.fill(NaN, end);
+}
+
+/** From the first value up to the last, which are both known. */
+function drawLines(byStep: Float32Array, syncsPerStep: number, into: Float32Array): void {
+  for (let step = 1, previous = 0, sync = 0; step < byStep.length; step++) {
     const value = byStep[step]!;
     if (Number.isNaN(value)) continue;
-    const middle = step * syncsPerStep + half;
-    const bridged = (step - previous - 1) * stepSeconds <= BRIDGED_GAP_SECONDS;
-    const length = bridged ? (step - previous) * syncsPerStep : half;
-    const slope = bridged ? (value - byStep[previous]!) / length : 0;
-    for (let back = length; back > 0; back--) syncs[middle - back] = value - slope * back;
-    for (let sync = middle; sync < (step + 1) * syncsPerStep; sync++) syncs[sync] = value;
+    const length = (step - previous) * syncsPerStep;
+    const slope = (value - byStep[previous]!) / length;
+    for (let back = length; back > 0; back--) into[sync++] = value - slope * back;
     previous = step;
   }
-  return syncs;
 }

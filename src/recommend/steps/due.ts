@@ -21,9 +21,9 @@ function leanerSince({ history, autoscaler, containers }: Evidence, { replay }: 
   if (!replay || !writtenSeconds || writtenSeconds > history.endSeconds + HOUR_SECONDS) return undefined;
   const dayBefore = (values: Float32Array | Uint16Array, stepSeconds: number): Float32Array => {
     const end = Math.max(0, Math.floor((writtenSeconds - history.startSeconds) / stepSeconds));
-    return Float32Array.from(values.subarray(Math.max(0, end - (24 * HOUR_SECONDS) / stepSeconds), end)).filter(
-      Boolean,
-    );
+    const day = new Float32Array(values.subarray(Math.max(0, end - (24 * HOUR_SECONDS) / stepSeconds), end));
+    for (let index = 0; index < day.length; index++) day[index] ||= NaN;
+    return day;
   };
   const recorded = maximum(
     containers.map(({ series }) => (series ? mean(dayBefore(series.podCount, history.stepSeconds)) : NaN)),

@@ -14,7 +14,7 @@ import { floorWithin, maxReplicasFor } from '../autoscaling/replica-bounds.js';
 import { planFor } from '../autoscaling/spec.js';
 import type { Evidence } from '../evidence/examine.js';
 import { replayPlan } from '../replay/replay-plan.js';
-import { MOST_REPLICAS, outcomeOf } from '../replay/replay.js';
+import { MOST_REPLICAS } from '../replay/replay.js';
 import { podOf, type SizedContainer } from '../requests/pod.js';
 import type { Sizing } from '../requests/settle.js';
 import { scaleOutCores, targetWithin } from '../restraints.js';
@@ -126,7 +126,7 @@ export function stepPlan(evidence: Evidence, way: Way): Plan {
   const isShort = way.isSearched && scaleOutCores(evidence, plan) !== scaleOutCores(evidence, to);
   // A lower target, or smaller pods, may need more of them than the destination does.
   const unbounded = { ...plan, floor: undefined, hpa: { ...plan.hpa, maxReplicas: MOST_REPLICAS } };
-  const peakReplicas = isShort ? outcomeOf(replayPlan(evidence, unbounded)).peakReplicas : 0;
+  const peakReplicas = isShort ? replayPlan(evidence, unbounded).peakReplicas : 0;
   // A maximum that was raised for smaller pods waits for them.
   const isShrinkHeld = requestOf(plan, 'cpuCores') > requestOf(to, 'cpuCores') && !to.floor?.events;
   const wantedMax = Math.max(

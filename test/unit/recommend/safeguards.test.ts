@@ -10,7 +10,7 @@ import { Objective } from '../../../src/recommend/autoscaling/objective.js';
 import { searchSpace } from '../../../src/recommend/autoscaling/search-space.js';
 import { examine } from '../../../src/recommend/evidence/examine.js';
 import { replayPlan } from '../../../src/recommend/replay/replay-plan.js';
-import { outcomeOf } from '../../../src/recommend/replay/replay.js';
+import { outcomeOf } from '../../../src/recommend/replay/pod-counts.js';
 import { sizeFromUse } from '../../../src/recommend/requests/pod.js';
 import { lowestBy, sum } from '../../../src/recommend/statistics.js';
 import { planOf } from '../../../src/schema/plans.js';
