@@ -8,7 +8,7 @@ RUN npm ci --ignore-scripts
 COPY tsconfig.json ./
 COPY scripts/build.mjs scripts/
 COPY src src
-RUN npm run build && rm dist/.tsbuildinfo
+RUN npm run build
 
 # SQLite comes as a binary for each platform, so this stage runs on the target.
 FROM ${NODE_IMAGE} AS dependencies

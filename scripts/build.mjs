@@ -1,30 +1,63 @@
-import { spawnSync } from 'node:child_process';
-import { chmodSync, cpSync, existsSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
+// Builds dist/cli and dist/page. `npm run check` checks the types.
+import { chmodSync, cpSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { buildSync } from 'esbuild';
 
-const tsc = createRequire(import.meta.url).resolve('typescript/bin/tsc');
-// `npm run check` checks the types.
-const { status } = spawnSync(process.execPath, [tsc, '--noCheck'], { stdio: ['ignore', 2, 2] });
-cpSync('src/web', 'dist/web', { recursive: true, filter: (file) => !file.endsWith('.ts') });
-if (existsSync('dist/cli/main.js')) chmodSync('dist/cli/main.js', 0o755);
+/** Every command loads these, and as hundreds of files they take a second. The other packages stay as installed. */
+const BUNDLED = [
+  '@kubernetes/client-node',
+  'commander',
+  'luxon',
+  'p-limit',
+  'p-retry',
+  'protobufjs',
+  'snappyjs',
+  'undici',
+  'yaml',
+  'zod',
+];
 
-// As one file, the Kubernetes client loads in an eighth of the time. Its packages' licences go beside it.
-const client = 'adapters/kube/api/kube-client';
-const { metafile } = buildSync({
-  entryPoints: [`src/${client}.ts`],
-  outfile: `dist/${client}.js`,
-  bundle: true,
-  platform: 'node',
-  format: 'esm',
-  banner: { js: "import { createRequire } from 'node:module'; const require = createRequire(import.meta.url);" },
-  metafile: true,
-});
-const folders = Object.keys(metafile.inputs).flatMap((file) => /.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file) ?? []);
-const notices = [...new Set(folders)].map((folder) => {
-  const { name, version, license } = JSON.parse(readFileSync(`${folder}/package.json`, 'utf8'));
-  const files = readdirSync(folder).filter((file) => /^(licen[cs]e|notice)/i.test(file));
-  return [`${name} ${version} (${license})`, ...files.map((file) => readFileSync(`${folder}/${file}`, 'utf8'))];
-});
-writeFileSync(`dist/${client}.licenses.txt`, notices.flat().join('\n\n'));
-process.exit(status ?? 1);
+const manifestOf = (folder) => JSON.parse(readFileSync(`${folder}/package.json`, 'utf8'));
+
+/** Returns the files that went in. */
+function buildCommand() {
+  const { metafile } = buildSync({
+    entryPoints: ['src/cli/main.ts', 'src/adapters/workers/worker.ts', 'src/adapters/workers/chunk-worker.ts'],
+    entryNames: '[name]',
+    outdir: 'dist/cli',
+    bundle: true,
+    splitting: true,
+    external: Object.keys(manifestOf('.').dependencies).filter((name) => !BUNDLED.includes(name)),
+    platform: 'node',
+    target: 'node20',
+    format: 'esm',
+    // For the packages that are written in CommonJS.
+    banner: {
+      js: "import { createRequire as requireAt } from 'node:module'; const require = requireAt(import.meta.url);",
+    },
+    metafile: true,
+  });
+  chmodSync('dist/cli/main.js', 0o755);
+  return Object.keys(metafile.inputs);
+}
+
+function writeLicences(bundledFiles) {
+  const folders = bundledFiles.flatMap((file) => /.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file) ?? []);
+  const notices = [...new Set(folders)].map((folder) => {
+    const { name, version, license } = manifestOf(folder);
+    const files = readdirSync(folder).filter((file) => /^(licen[cs]e|notice)/i.test(file));
+    return [`${name} ${version} (${license})`, ...files.map((file) => readFileSync(`${folder}/${file}`, 'utf8'))];
+  });
+  writeFileSync('dist/cli/licenses.txt', notices.flat().join('\n\n'));
+}
+
+/** The page's modules, and those of the server that they import, each as a file of its own. */
+function buildPage() {
+  const options = { outdir: 'dist/page', outbase: 'src', format: 'esm', target: 'es2023' };
+  const traced = { entryPoints: ['src/web/main.ts'], bundle: true, packages: 'external', metafile: true, write: false };
+  buildSync({ ...options, entryPoints: Object.keys(buildSync({ ...options, ...traced }).metafile.inputs) });
+  cpSync('src/web', 'dist/page/web', { recursive: true, filter: (file) => !file.endsWith('.ts') });
+}
+
+rmSync('dist', { recursive: true, force: true });
+writeLicences(buildCommand());
+buildPage();

@@ -7,40 +7,15 @@ import { fileURLToPath } from 'node:url';
 import type { Response } from 'express';
 import { HttpProblem } from './problem.js';
 
-// Two levels up is the package, from src/http as from dist/http.
-const DIST = fileURLToPath(new URL('../../dist', import.meta.url));
+// Two levels up is the package, from src/http as from dist/cli.
+const FOLDER = fileURLToPath(new URL('../../dist/page', import.meta.url));
 const INDEX = 'web/index.html';
 
-/** The server's modules that the page imports too. None of them may import a package. */
-const SHARED_MODULES = [
-  'model/canonical-json.js',
-  'model/errors.js',
-  'model/floor.js',
-  'model/history.js',
-  'model/hpa.js',
-  'model/plan-diff.js',
-  'model/plan.js',
-  'model/quantity.js',
-  'model/text.js',
-  'model/time.js',
-  'model/workload.js',
-  'recommend/statistics.js',
-  'render/report/cautions.js',
-  'render/report/fleet-summary.js',
-  'render/report/sentence.js',
-  'render/report/severity.js',
-  'render/report/step-sentence.js',
-  'render/report/summary.js',
-  'schema/conditions.js',
-  'schema/plans-at-step.js',
-  'schema/plans.js',
-];
-
 function readFiles(): Map<string, Buffer> {
-  const ofPage = readdirSync(path.join(DIST, 'web'), { recursive: true, encoding: 'utf8' })
+  const names = readdirSync(FOLDER, { recursive: true, encoding: 'utf8' })
     .filter((entry) => path.extname(entry))
-    .map((entry) => `web/${entry.replaceAll(path.sep, '/')}`);
-  const files = new Map([...ofPage, ...SHARED_MODULES].map((name) => [name, readFileSync(path.join(DIST, name))]));
+    .map((entry) => entry.replaceAll(path.sep, '/'));
+  const files = new Map(names.map((name) => [name, readFileSync(path.join(FOLDER, name))]));
   for (const name of ['uPlot.esm.js', 'uPlot.min.css']) {
     files.set(`uplot/${name}`, readFileSync(createRequire(import.meta.url).resolve(`uplot/dist/${name}`)));
   }

@@ -108,10 +108,13 @@ export function emptyHistory({ startSeconds, endSeconds }: TimeWindow, stepSecon
 export function ensureContainer(history: History, name: string): ContainerHistory {
   let container = history.containers.get(name);
   if (!container) {
-    container = Object.fromEntries([
-      ...STEP_SIGNALS.map((signal) => [signal, unknownSeries(stepCount(history, history.stepSeconds))]),
-      ...HOURLY_SIGNALS.map((signal) => [signal, unknownSeries(hourCount(history))]),
-    ]) as ContainerHistory;
+    const [steps, hours] = [stepCount(history, history.stepSeconds), hourCount(history)];
+    // One allocation takes a fraction of the time of thirteen.
+    const all = unknownSeries(STEP_SIGNALS.length * steps + HOURLY_SIGNALS.length * hours);
+    let end = 0;
+    container = {} as ContainerHistory;
+    for (const signal of STEP_SIGNALS) container[signal] = all.subarray(end, (end += steps));
+    for (const signal of HOURLY_SIGNALS) container[signal] = all.subarray(end, (end += hours));
     history.containers.set(name, container);
   }
   return container;

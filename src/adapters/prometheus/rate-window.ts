@@ -4,8 +4,10 @@ const USUAL_SCRAPE_SECONDS = [15, 30, 60, 120, 180, 300];
 export const TWO_SCRAPES_SECONDS = 630;
 
 export function nearestUsual(measuredSeconds: number): number {
-  const distance = (seconds: number): number => Math.abs(seconds - measuredSeconds);
-  return USUAL_SCRAPE_SECONDS.reduce((nearest, usual) => (distance(usual) <= distance(nearest) ? usual : nearest));
+  let nearest = USUAL_SCRAPE_SECONDS[0]!;
+  for (const usual of USUAL_SCRAPE_SECONDS)
+    if (Math.abs(usual - measuredSeconds) <= Math.abs(nearest - measuredSeconds)) nearest = usual;
+  return nearest;
 }
 
 /**

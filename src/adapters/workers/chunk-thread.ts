@@ -1,5 +1,8 @@
 import { Piscina } from 'piscina';
-import type { Decoded, Decoder } from '../prometheus/chunks/decode.js';
+import { messageOf } from '../../model/errors.js';
+import type { Decoder } from '../prometheus/chunks/decode.js';
+import type { Reply } from './chunk-worker.js';
+import { unpack } from './packed-series.js';
 import { THREAD_OPTIONS } from './thread-options.js';
 
 const IDLE_TIMEOUT_MS = 10_000;
@@ -10,15 +13,22 @@ const IDLE_TIMEOUT_MS = 10_000;
  */
 export function chunkThread(): { decode: Decoder; close: () => Promise<void> } {
   const pool = new Piscina({
-    filename: new URL('../prometheus/chunks/decode.js', import.meta.url).href,
-    name: 'decode',
+    filename: new URL('./chunk-worker.js', import.meta.url).href,
     minThreads: 0,
     maxThreads: 1,
     idleTimeout: IDLE_TIMEOUT_MS,
     ...THREAD_OPTIONS,
   });
   return {
-    decode: (task) => pool.run(task, { transferList: [task.stream.buffer] }) as Promise<Decoded>,
+    async decode(task) {
+      try {
+        const reply = (await pool.run(task, { transferList: [task.stream.buffer] })) as Reply;
+        return 'heads' in reply ? { series: unpack(reply) } : reply;
+      } catch (error) {
+        // The checksum is a native module. A platform without it loses chunks, and goes on by queries.
+        return { problem: `sent chunks that cannot be decoded here (${messageOf(error)})`, isCut: false };
+      }
+    },
     close: () => pool.destroy(),
   };
 }

@@ -4,12 +4,13 @@ import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
 import type { Cluster, User } from '@kubernetes/client-node';
+// The package's index would load a thousand modules.
+import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
 import { parse } from 'yaml';
 import { z } from 'zod';
 import { HeadroomError } from '../../../model/errors.js';
 import { proxyFromEnvironment } from '../../proxy.js';
 import { execSchema, type ExecPlugin } from './exec-plugin.js';
-import { KubeConfig } from './kube-client.js';
 
 export interface Connection {
   config: KubeConfig;

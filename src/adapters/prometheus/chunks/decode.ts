@@ -23,12 +23,11 @@ export type Decoder = (task: DecodeTask) => Promise<Decoded>;
 function highestBy(names: string[], all: Series[]): Series[] {
   const groups = new Map<string, Series>();
   for (const series of all) {
-    const labels = Object.fromEntries(
-      names.filter((name) => name in series.labels).map((name) => [name, series.labels[name]!]),
-    );
+    const labels: Series['labels'] = {};
+    for (const name of names) if (name in series.labels) labels[name] = series.labels[name]!;
     const key = JSON.stringify(labels);
     const known = groups.get(key);
-    groups.set(key, known ? union(known, series, maxKnown) : { ...series, labels });
+    groups.set(key, known ? union(known, series, maxKnown) : { labels, offset: series.offset, values: series.values });
   }
   return [...groups.values()];
 }

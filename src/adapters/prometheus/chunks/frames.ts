@@ -1,5 +1,5 @@
 // A streamed answer is a row of frames: a length, a CRC-32C, and a ChunkedReadResponse.
-import crc32c from 'crc-32/crc32c.js';
+import { crc32c } from '@node-rs/crc32';
 import protobuf from 'protobufjs/minimal.js';
 import { BadStreamError, CutStreamError, bytesField, numberField } from './wire.js';
 
@@ -18,73 +18,96 @@ interface Frame {
 const XOR_ENCODING = 1;
 const CHECKSUM_BYTES = 4;
 
-/** `take` reads the field and returns true, or leaves it to be skipped. */
-function readFields(reader: protobuf.Reader, end: number, take: (tag: number) => boolean): void {
-  while (reader.pos < end) {
-    const tag = reader.uint32();
-    if (!take(tag)) reader.skipType(tag & 7);
-  }
-  if (reader.pos !== end) throw new RangeError('A field is longer than its message');
-}
-
 const endOfMessage = (reader: protobuf.Reader): number => reader.uint32() + reader.pos;
 
-function readLabel(reader: protobuf.Reader): [string, string] {
-  const label: [string, string] = ['', ''];
-  readFields(reader, endOfMessage(reader), (tag) => {
-    if (tag === bytesField(1)) label[0] = reader.string();
-    else if (tag === bytesField(2)) label[1] = reader.string();
-    else return false;
-    return true;
-  });
-  return label;
+/** The tag of the message's next field, or -1 at its end. */
+function nextTag(reader: protobuf.Reader, end: number): number {
+  if (reader.pos > end) throw new RangeError('A field is longer than its message');
+  return reader.pos < end ? reader.uint32() : -1;
+}
+
+/** Neighbouring series share all names and most values, and to compare bytes is faster than to decode them. */
+class RecentTexts {
+  readonly #stream: Buffer;
+  readonly #starts: number[] = [];
+  readonly #lengths: number[] = [];
+  readonly #texts: string[] = [];
+
+  constructor(stream: Buffer) {
+    this.#stream = stream;
+  }
+
+  /** `place` tells which text of a series this is. */
+  read(reader: protobuf.Reader, place: number): string {
+    const stream = this.#stream;
+    const length = reader.uint32();
+    const start = reader.pos;
+    reader.skip(length);
+    if (this.#lengths[place] === length) {
+      const known = this.#starts[place]!;
+      let index = length - 1;
+      while (index >= 0 && stream[start + index] === stream[known + index]) index--;
+      if (index < 0) return this.#texts[place]!;
+    }
+    this.#starts[place] = start;
+    this.#lengths[place] = length;
+    return (this.#texts[place] = stream.toString('utf8', start, start + length));
+  }
+}
+
+function readLabel(reader: protobuf.Reader, texts: RecentTexts, index: number, into: Record<string, string>): void {
+  let name = '';
+  let value = '';
+  for (let end = endOfMessage(reader), tag; (tag = nextTag(reader, end)) >= 0;) {
+    if (tag === bytesField(1)) name = texts.read(reader, 2 * index);
+    else if (tag === bytesField(2)) value = texts.read(reader, 2 * index + 1);
+    else reader.skipType(tag & 7);
+  }
+  if (name !== '__name__') into[name] = value;
 }
 
 function readChunk(reader: protobuf.Reader): Uint8Array {
   let encoding = 0;
   let data: Uint8Array | undefined;
-  readFields(reader, endOfMessage(reader), (tag) => {
+  for (let end = endOfMessage(reader), tag; (tag = nextTag(reader, end)) >= 0;) {
     if (tag === numberField(3)) encoding = reader.uint32();
     else if (tag === bytesField(4)) data = reader.bytes();
-    else return false;
-    return true;
-  });
+    else reader.skipType(tag & 7);
+  }
   if (encoding !== XOR_ENCODING)
     throw new BadStreamError(`keeps samples in an encoding that Headroom does not know (${encoding})`);
   if (!data) throw new RangeError('A chunk has no data');
   return data;
 }
 
-function readSeries(reader: protobuf.Reader): ChunkedSeries {
-  const labels: [string, string][] = [];
-  const chunks: Uint8Array[] = [];
-  readFields(reader, endOfMessage(reader), (tag) => {
-    if (tag === bytesField(1)) labels.push(readLabel(reader));
-    else if (tag === bytesField(2)) chunks.push(readChunk(reader));
-    else return false;
-    return true;
-  });
-  return { labels: Object.fromEntries(labels.filter(([name]) => name !== '__name__')), chunks };
+function readSeries(reader: protobuf.Reader, texts: RecentTexts): ChunkedSeries {
+  const series: ChunkedSeries = { labels: {}, chunks: [] };
+  for (let end = endOfMessage(reader), labelCount = 0, tag; (tag = nextTag(reader, end)) >= 0;) {
+    if (tag === bytesField(1)) readLabel(reader, texts, labelCount++, series.labels);
+    else if (tag === bytesField(2)) series.chunks.push(readChunk(reader));
+    else reader.skipType(tag & 7);
+  }
+  return series;
 }
 
-function readFrame(message: Uint8Array): Frame {
-  const reader = protobuf.Reader.create(message);
+function readFrame(reader: protobuf.Reader, texts: RecentTexts, end: number): Frame {
   const frame: Frame = { selectionIndex: 0, series: [] };
   try {
-    readFields(reader, message.length, (tag) => {
-      if (tag === bytesField(1)) frame.series.push(readSeries(reader));
+    for (let tag; (tag = nextTag(reader, end)) >= 0;) {
+      if (tag === bytesField(1)) frame.series.push(readSeries(reader, texts));
       else if (tag === numberField(2)) frame.selectionIndex = reader.uint32();
-      else return false;
-      return true;
-    });
+      else reader.skipType(tag & 7);
+    }
   } catch (error) {
     throw error instanceof BadStreamError ? error : new BadStreamError('sent a frame that cannot be read');
   }
   return frame;
 }
 
-export function* framesOf(stream: Buffer): Generator<Frame> {
-  const reader = protobuf.Reader.create(stream);
+function* framesOf(stream: Buffer): Generator<Frame> {
+  // Views of a plain array are made much faster than those of a Buffer.
+  const bytes = new Uint8Array(stream.buffer, stream.byteOffset, stream.length);
+  const [reader, texts] = [new protobuf.Reader(bytes), new RecentTexts(stream)];
   while (reader.pos < stream.length) {
     let length: number;
     try {
@@ -94,17 +117,16 @@ export function* framesOf(stream: Buffer): Generator<Frame> {
     }
     const start = reader.pos + CHECKSUM_BYTES;
     if (start + length > stream.length) throw new CutStreamError();
-    const message = stream.subarray(start, start + length);
-    if (crc32c.buf(message) !== stream.readInt32BE(reader.pos))
+    if (crc32c(bytes.subarray(start, start + length)) !== stream.readUInt32BE(reader.pos))
       throw new BadStreamError('sent a frame that fails its checksum');
-    reader.pos = start + length;
-    yield readFrame(message);
+    reader.pos = start;
+    yield readFrame(reader, texts, start + length);
   }
 }
 
 function isSameSeries({ labels: a }: ChunkedSeries, { labels: b }: ChunkedSeries): boolean {
-  const names = Object.keys(a);
-  return names.length === Object.keys(b).length && names.every((name) => a[name] === b[name]);
+  for (const name in a) if (a[name] !== b[name]) return false;
+  return Object.keys(a).length === Object.keys(b).length;
 }
 
 /**

@@ -116,21 +116,37 @@ function fitRates(samples: Samples, { untilSeconds }: FittedRate, grid: Grid, in
   const { firstSeconds, stepSeconds } = grid;
   let hourSeconds = hourOfStepTo(firstSeconds, grid);
   let latest: number | undefined;
+  // Hours with the same scrapes are evaluated together.
+  let alike = { fromStep: 0, scrapeSeconds: 0 };
   for (let step = 0; step < grid.count; hourSeconds += HOUR_SECONDS) {
-    const end = Math.min(grid.count, Math.floor((hourSeconds + HOUR_SECONDS - firstSeconds) / stepSeconds) + 1);
     const scrapeSeconds = Math.max(
       lastScrapeSeconds(samples, hourSeconds - TWO_SCRAPES_SECONDS, hourSeconds),
       lastScrapeSeconds(samples, hourSeconds, Math.min(untilSeconds, hourSeconds + HOUR_SECONDS)),
     );
-    if (scrapeSeconds > 0) {
-      const { rangeSeconds, usesLastTwo } = rateWindow(scrapeSeconds, stepSeconds);
-      const hour = { firstSeconds: firstSeconds + step * stepSeconds, stepSeconds, count: end - step };
-      evaluate(samples, usesLastTwo ? rateOfLastTwo : rate, rangeSeconds, hour, into.subarray(step));
-      latest = scrapeSeconds;
+    if (scrapeSeconds !== alike.scrapeSeconds) {
+      ratesAt(samples, alike.scrapeSeconds, grid, into, alike.fromStep, step);
+      alike = { fromStep: step, scrapeSeconds };
     }
-    step = end;
+    latest = scrapeSeconds || latest;
+    step = Math.floor((hourSeconds + HOUR_SECONDS - firstSeconds) / stepSeconds) + 1;
   }
+  ratesAt(samples, alike.scrapeSeconds, grid, into, alike.fromStep, grid.count);
   return latest;
+}
+
+function ratesAt(
+  samples: Samples,
+  scrapeSeconds: number,
+  grid: Grid,
+  into: Float32Array,
+  from: number,
+  to: number,
+): void {
+  if (scrapeSeconds === 0) return;
+  const { firstSeconds, stepSeconds } = grid;
+  const { rangeSeconds, usesLastTwo } = rateWindow(scrapeSeconds, stepSeconds);
+  const part = { firstSeconds: firstSeconds + from * stepSeconds, stepSeconds, count: to - from };
+  evaluate(samples, usesLastTwo ? rateOfLastTwo : rate, rangeSeconds, part, into.subarray(from));
 }
 
 /** The time whose samples decide the values on this grid. */
@@ -149,11 +165,14 @@ export function timeNeededFor(rollup: Rollup | FittedRate, grid: Grid): TimeWind
 }
 
 function trimmed({ offset, values }: Stretch): Stretch | undefined {
-  const isKnown = (value: number): boolean => !Number.isNaN(value);
-  const first = values.findIndex(isKnown);
-  if (first < 0) return undefined;
-  return { offset: offset + first, values: values.subarray(first, values.findLastIndex(isKnown) + 1) };
+  let first = 0;
+  let end = values.length;
+  while (first < end && Number.isNaN(values[first])) first++;
+  while (first < end && Number.isNaN(values[end - 1])) end--;
+  return first < end ? { offset: offset + first, values: values.slice(first, end) } : undefined;
 }
+
+let untrimmed = new Float32Array();
 
 /** Undefined where it has no value at all. */
 export function rollUp(samples: Samples, rollup: Rollup | FittedRate, grid: Grid): Omit<Series, 'labels'> | undefined {
@@ -167,12 +186,13 @@ export function rollUp(samples: Samples, rollup: Rollup | FittedRate, grid: Grid
   if (!(count > 0)) return undefined;
 
   const alive = { firstSeconds: firstSeconds + offset * stepSeconds, stepSeconds, count };
-  const values = new Float32Array(count).fill(NaN);
+  if (untrimmed.length < count) untrimmed = new Float32Array(count);
+  const values = untrimmed.subarray(0, count).fill(NaN);
   if (rollup.take !== 'fittedRate') {
     evaluate(samples, FUNCTIONS[rollup.take], stepSeconds, alive, values, rollup.untilSeconds);
     return trimmed({ offset, values });
   }
   const scrapeSeconds = fitRates(samples, rollup, alive, values);
   const stretch = trimmed({ offset, values });
-  return stretch && { ...stretch, scrapeSeconds };
+  return stretch && { offset: stretch.offset, values: stretch.values, scrapeSeconds };
 }

@@ -22,6 +22,8 @@ const view = new DataView(bytes.buffer);
 let timesMs = new Float64Array(0);
 let values = new Float64Array(0);
 let words = new Int32Array(0);
+/** Of the samples so far. */
+let isInOrder = true;
 
 const damaged = (): Error => new BadStreamError('sent a chunk that cannot be decoded');
 
@@ -58,6 +60,7 @@ function appendChunk(chunk: Uint8Array, sampleCount: number, length: number): nu
   let size = 64;
   let highMask = -1;
   let lowMask = -1;
+  if (length > 0 && !(timeMs > intoTimes[length - 1]!)) isInOrder = false;
 
   for (let index = 1; ; index++) {
     if (bit > endBit) throw damaged();
@@ -75,6 +78,7 @@ function appendChunk(chunk: Uint8Array, sampleCount: number, length: number): nu
       deltaMs = second.value;
       bit = 8 * second.endByte;
       word = wordAt(bit);
+      if (!(deltaMs > 0)) isInOrder = false;
     } else if (word >= 0) {
       bit++;
       word <<= 1;
@@ -90,6 +94,7 @@ function appendChunk(chunk: Uint8Array, sampleCount: number, length: number): nu
         bit += 68;
       }
       word = wordAt(bit);
+      if (!(deltaMs > 0)) isInOrder = false;
     }
     timeMs += deltaMs;
 
@@ -117,11 +122,6 @@ function appendChunk(chunk: Uint8Array, sampleCount: number, length: number): nu
   return length;
 }
 
-function isInOrder({ timesMs }: Samples): boolean {
-  for (let index = 1; index < timesMs.length; index++) if (!(timesMs[index]! > timesMs[index - 1]!)) return false;
-  return true;
-}
-
 /** Blocks that are not yet compacted overlap, and so do the copies that Mimir's ingesters keep. */
 function merged(length: number): Samples {
   const order = Uint32Array.from({ length }, (_, index) => index)
@@ -145,10 +145,11 @@ export function decodeChunks(chunks: Uint8Array[]): Samples {
     words = new Int32Array(values.buffer);
   }
   let length = 0;
+  isInOrder = true;
   for (const chunk of chunks) {
     const count = sampleCountOf(chunk);
     if (count > 0) length = appendChunk(chunk, count, length);
   }
   const samples = { timesMs: timesMs.subarray(0, length), values: values.subarray(0, length) };
-  return isInOrder(samples) ? samples : merged(length);
+  return isInOrder ? samples : merged(length);
 }
