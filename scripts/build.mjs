@@ -1,6 +1,7 @@
 // Builds dist/cli and dist/page. `npm run check` checks the types.
 import { chmodSync, cpSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
-import { buildSync } from 'esbuild';
+import { join, resolve } from 'node:path';
+import { build, buildSync } from 'esbuild';
 
 /** Every command loads these, and as hundreds of files they take a second. The other packages stay as installed. */
 const BUNDLED = [
@@ -18,9 +19,20 @@ const BUNDLED = [
 
 const manifestOf = (folder) => JSON.parse(readFileSync(`${folder}/package.json`, 'utf8'));
 
+/** The Kubernetes client does not say that its generated modules can be left out, and Headroom calls none of them. */
+const withoutUnusedApis = {
+  name: 'without-unused-apis',
+  setup: ({ onResolve }) =>
+    onResolve({ filter: /^\./ }, ({ path, resolveDir }) =>
+      resolveDir.includes('client-node') && resolve(resolveDir, path).includes(join('client-node', 'dist', 'gen'))
+        ? { path: resolve(resolveDir, path), sideEffects: false }
+        : undefined,
+    ),
+};
+
 /** Returns the files that went in. */
-function buildCommand() {
-  const { metafile } = buildSync({
+async function buildCommand() {
+  const { metafile } = await build({
     entryPoints: ['src/cli/main.ts', 'src/adapters/workers/worker.ts', 'src/adapters/workers/chunk-worker.ts'],
     entryNames: '[name]',
     outdir: 'dist/cli',
@@ -30,6 +42,9 @@ function buildCommand() {
     platform: 'node',
     target: 'node20',
     format: 'esm',
+    minifyWhitespace: true,
+    lineLimit: 120,
+    plugins: [withoutUnusedApis],
     // For the packages that are written in CommonJS.
     banner: {
       js: "import { createRequire as requireAt } from 'node:module'; const require = requireAt(import.meta.url);",
@@ -59,5 +74,5 @@ function buildPage() {
 }
 
 rmSync('dist', { recursive: true, force: true });
-writeLicences(buildCommand());
+writeLicences(await buildCommand());
 buildPage();

@@ -1,6 +1,7 @@
 // Advice that was made elsewhere: the output of `analyze -o json`, or the list of a running service.
 import { createReadStream } from 'node:fs';
-import { z } from 'zod';
+import * as z from 'zod';
+import { toDotPath } from 'zod/v4/core';
 import { isInForce } from '../advisor/notices/snooze.js';
 import { canonicalJson } from '../model/canonical-json.js';
 import { HeadroomError, codeOf } from '../model/errors.js';
@@ -66,7 +67,7 @@ export async function readAdvice(
     if (!list.success)
       throw new HeadroomError(
         'usage',
-        `--advice: ${name} is not advice (${z.core.toDotPath(issue?.path ?? [])}: ${issue?.message}).`,
+        `--advice: ${name} is not advice (${toDotPath(issue?.path ?? [])}: ${issue?.message}).`,
         FIX,
       );
     // Of two Recommendations for one workload, the service declines the second.

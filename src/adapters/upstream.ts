@@ -1,7 +1,7 @@
 // What the clients of Kubernetes, Prometheus and Slack have in common.
 import { setTimeout as sleep } from 'node:timers/promises';
 import pRetry, { type RetryContext } from 'p-retry';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Telemetry, Upstream } from '../advisor/ports.js';
 import { printable, truncate } from '../model/text.js';
 

@@ -1,6 +1,6 @@
 // How a setting is spelled on the command line and in the environment.
 import { Option } from 'commander';
-import { z } from 'zod';
+import * as z from 'zod';
 import { kebabCase } from '../schema/annotations.js';
 import { bareSchema } from '../schema/coerce.js';
 import { settingsSchema, type SettingKey } from '../schema/settings.js';

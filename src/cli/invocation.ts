@@ -1,5 +1,5 @@
 import { createRequire } from 'node:module';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Cluster } from '../adapters/kube/index.js';
 import type { Log, Telemetry } from '../advisor/ports.js';
 import type { Settings } from '../schema/settings.js';

@@ -1,5 +1,5 @@
 // Flags win over HEADROOM_* variables, which win over the config file.
-import { z } from 'zod';
+import * as z from 'zod';
 import { HeadroomError } from '../model/errors.js';
 import { isMapping, parseLoosely } from '../schema/coerce.js';
 import { canonicalJson } from '../model/canonical-json.js';

@@ -1,5 +1,5 @@
 // Field types that several schemas share.
-import { z } from 'zod';
+import * as z from 'zod';
 
 export const timestamp = z.string().meta({ format: 'date-time' });
 export const count = z.int32().min(0);

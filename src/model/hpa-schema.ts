@@ -1,5 +1,5 @@
 // The fields of autoscaling/v2 that advice reads and writes, and the weekly floor.
-import { z } from 'zod';
+import * as z from 'zod';
 import { count, keyedList, timestamp } from './fields.js';
 import { WEEKDAYS } from './time.js';
 

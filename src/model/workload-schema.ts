@@ -1,5 +1,5 @@
 // One owner of pods, with all that advice needs to know of the cluster. Snapshots store this, so fields are only added.
-import { z } from 'zod';
+import * as z from 'zod';
 import { targetRefSchema } from './fields.js';
 import { floorSchema, hpaSpecSchema, scaledObjectSchema } from './hpa-schema.js';
 

@@ -1,6 +1,6 @@
 // What a pull request proposed, kept in its own description. There is no other state.
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
-import { z } from 'zod';
+import * as z from 'zod';
 import { differsMaterially } from '../advisor/change.js';
 import { adviceIsNews, withAdviceAnnounced } from '../advisor/notices/announced-advice.js';
 import { MIB } from '../model/quantity.js';

@@ -25,10 +25,16 @@ export function mean(values: ArrayLike<number>): number {
   return sum(values) / countKnown(values);
 }
 
-export function maximum(values: ArrayLike<number>): number {
-  const floats = asFloats(values);
+/** With nothing after its loop: V8 compiles a running loop, and would throw that away each time at the unseen rest. */
+function highestOf(floats: Floats): number {
   let highest = -Infinity;
   for (let index = 0; index < floats.length; index++) if (floats[index]! > highest) highest = floats[index]!;
+  return highest;
+}
+
+export function maximum(values: ArrayLike<number>): number {
+  const floats = asFloats(values);
+  const highest = highestOf(floats);
   return highest > -Infinity || floats.includes(highest) ? highest : NaN;
 }
 

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { count, keyedList, quantitiesSchema, timestamp } from '../model/fields.js';
 import { floorSchema, hpaSpecSchema } from '../model/hpa-schema.js';
 import { settingSchema } from './rollout.js';

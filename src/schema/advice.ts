@@ -1,5 +1,5 @@
 // The part of a Recommendation's status that follows from history and settings alone.
-import { z } from 'zod';
+import * as z from 'zod';
 import { count, keyedList, quantitiesSchema, resourcesSchema, targetRefSchema, timestamp } from '../model/fields.js';
 import { OPTIONAL_SIGNALS } from '../model/history.js';
 import { floorSchema, hpaSpecSchema, scaledObjectSchema } from '../model/hpa-schema.js';

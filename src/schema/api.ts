@@ -1,5 +1,5 @@
 // What the HTTP API takes and gives.
-import { z } from 'zod';
+import * as z from 'zod';
 import { count, timestamp } from '../model/fields.js';
 import { floorSchema, hpaSpecSchema } from '../model/hpa-schema.js';
 import { adoptionSchema } from './adoption.js';

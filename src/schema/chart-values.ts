@@ -1,5 +1,5 @@
 // The Helm chart's values. Its values.yaml and values.schema.json are generated from this.
-import { z } from 'zod';
+import * as z from 'zod';
 import { SETTING_GROUPS } from './settings.js';
 
 const { cluster, prometheus, datadog, history, analysis, oneOff, service, slack } = SETTING_GROUPS;

@@ -1,6 +1,7 @@
 // Reads values as people type them, guided by the schema that they must end up fitting.
 import { closest, distance } from 'fastest-levenshtein';
-import { z } from 'zod';
+import * as z from 'zod';
+import { toDotPath } from 'zod/v4/core';
 import { parseDuration } from '../model/duration.js';
 import { HeadroomError } from '../model/errors.js';
 
@@ -37,7 +38,7 @@ export function isMapping(value: unknown): value is Record<string, unknown> {
 
 class Problem extends Error {
   constructor(path: readonly PropertyKey[], cause: string) {
-    super(path.length > 0 ? `${z.core.toDotPath(path)}: ${cause}` : cause);
+    super(path.length > 0 ? `${toDotPath(path)}: ${cause}` : cause);
   }
 }
 

@@ -1,6 +1,6 @@
 // The CustomResourceDefinition, derived from the schema that the code itself uses.
 import { stringify } from 'yaml';
-import { z } from 'zod';
+import * as z from 'zod';
 import { containerPolicySchema } from './policy.js';
 import { API_GROUP, API_VERSION, specSchema, statusSchema } from './recommendation.js';
 

@@ -1,5 +1,5 @@
 // Where a chart's values hold what a patch changes.
-import { z } from 'zod';
+import * as z from 'zod';
 import { HeadroomError } from '../model/errors.js';
 import type { Workload } from '../model/workload.js';
 import { parseLoosely } from './coerce.js';

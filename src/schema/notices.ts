@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { keyedList, timestamp } from '../model/fields.js';
 import { offerSchema } from './adoption.js';
 

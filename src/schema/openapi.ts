@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { OPERATION_ENTRIES, type Operation } from './api-operations.js';
 import { briefSchema, problemSchema, replayedPlanSchema } from './api.js';
 import { recommendationSchema } from './recommendation.js';

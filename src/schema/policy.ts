@@ -1,5 +1,5 @@
 // Policy as it is written in the config file, in annotations and in `spec.policy`.
-import { z } from 'zod';
+import * as z from 'zod';
 import { keyedList } from '../model/fields.js';
 import { PROFILE_NAMES } from '../model/policy.js';
 

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { keyedList, targetRefSchema, timestamp } from '../model/fields.js';
 import { PROFILE_NAMES } from '../model/policy.js';
 import { adoptionSchema } from './adoption.js';

@@ -1,5 +1,5 @@
 // What a repository says about itself, where rendering it cannot tell.
-import { z } from 'zod';
+import * as z from 'zod';
 import { parseLoosely } from './coerce.js';
 import { parseYamlDocuments } from './yaml-input.js';
 

@@ -1,5 +1,5 @@
 // The parts of a status that say how to get to the advice safely: latency, events, and what was reverted.
-import { z } from 'zod';
+import * as z from 'zod';
 import { count, keyedList, timestamp } from '../model/fields.js';
 
 export const settingSchema = z.object({

@@ -1,5 +1,5 @@
 // What an install remembers in its ConfigMap.
-import { z } from 'zod';
+import * as z from 'zod';
 import { count, timestamp } from '../model/fields.js';
 
 export const RUN_STATE_VERSION = 1;

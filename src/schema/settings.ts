@@ -1,5 +1,5 @@
 // Every setting, once. `prometheusUrl` is the config key, `--prometheus-url` the flag, HEADROOM_PROMETHEUS_URL the variable.
-import { z } from 'zod';
+import * as z from 'zod';
 import { policySchema } from './policy.js';
 
 export const OUTPUT_FORMATS = ['table', 'wide', 'json', 'yaml', 'csv', 'markdown'] as const;

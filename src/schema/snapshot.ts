@@ -1,5 +1,5 @@
 // The lines of a snapshot file, in order: one header, the objects, their histories, and an end mark.
-import { z } from 'zod';
+import * as z from 'zod';
 import { workloadSchema } from '../model/workload-schema.js';
 import { policySchema } from './policy.js';
 import { recommendationSchema } from './recommendation.js';

@@ -1,7 +1,7 @@
 // Datadog's timeseries API, within its rate limit. Its official client takes 140 MB of memory to load.
 import pLimit from 'p-limit';
 import { request, type Dispatcher } from 'undici';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Telemetry } from '../../advisor/ports.js';
 import { HeadroomError, codeOf, messageOf } from '../../model/errors.js';
 import type { TimeWindow } from '../../model/history.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { PullRequest } from '../../propose/ports.js';
 import { RequestFailure } from '../json-api.js';
 import { withBackOff } from '../upstream.js';

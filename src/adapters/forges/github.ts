@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { PullRequest } from '../../propose/ports.js';
 import { pause } from '../upstream.js';
 import { ForgeClient, repositoryOf, siteOf, withRoute, type ForgeKind } from './client.js';

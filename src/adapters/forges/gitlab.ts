@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { PullRequest } from '../../propose/ports.js';
 import { ForgeClient, siteOf, withRoute, type ForgeKind } from './client.js';
 

@@ -1,5 +1,5 @@
 // Recognises the Services under which the usual charts and operators publish a Prometheus query API.
-import { z } from 'zod';
+import * as z from 'zod';
 import { readWhereAllowed } from './api/namespaces.js';
 import type { Reader } from './api/reader.js';
 import { listOf, stringMap } from './objects/metadata.js';

@@ -1,7 +1,7 @@
 // The one way into a cluster. What it hands out can write Recommendations, Events, a Lease and a ConfigMap, and no more.
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { CrdProblem, Election, EventSink, Log, RecommendationStore, StateStore } from '../../advisor/ports.js';
 import type { Telemetry, WorkloadSource } from '../../advisor/ports.js';
 import { HeadroomError } from '../../model/errors.js';

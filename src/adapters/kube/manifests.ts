@@ -1,5 +1,5 @@
 // Rendered manifests, read as the API server would default them, and what they would make of a live workload.
-import { z } from 'zod';
+import * as z from 'zod';
 import { HeadroomError } from '../../model/errors.js';
 import { cpuMetric } from '../../model/hpa.js';
 import { parseQuantity } from '../../model/quantity.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { HeadroomError } from '../../model/errors.js';
 import { fromRfc3339 } from '../../model/time.js';
 import { hasStatus } from './api/failures.js';

@@ -1,5 +1,5 @@
 // One minute of one workload as it is stored, and the history that a run of them gives.
-import { z } from 'zod';
+import * as z from 'zod';
 import type { ContainerRun } from '../../model/container-run.js';
 import {
   addAt,

@@ -1,7 +1,7 @@
 // Decodes query answers. Samples go from bytes straight into typed arrays: JSON.parse would make three objects
 // for each, and hold the event loop for the whole answer.
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
-import { z } from 'zod';
+import * as z from 'zod';
 import { unknownSeries } from '../../model/history.js';
 import type { Stretch } from '../../model/stretch.js';
 

@@ -12,7 +12,7 @@ export interface Sighting extends Pick<Series, 'offset' | 'values'> {
   subject: WorkloadObject;
 }
 
-interface Search {
+export interface Search {
   metric: Metric;
   window: TimeWindow;
   bucketSeconds: number;

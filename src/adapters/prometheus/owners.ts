@@ -4,9 +4,10 @@ import { STEP_SIGNALS, type TimeWindow } from '../../model/history.js';
 import { podNamePattern } from '../../model/pod-names.js';
 import { DAY_SECONDS, HOUR_SECONDS, MINUTE_SECONDS, floorTo } from '../../model/time.js';
 import { runsToCompletion, workloadKey } from '../../model/workload.js';
+import type { Series } from './answer.js';
 import { labelsOf, realContainers } from './dialect.js';
 import type { Fetcher, Query } from './fetcher.js';
-import { noteGaps, type Sighting } from './gaps.js';
+import { noteGaps, type Search, type Sighting } from './gaps.js';
 import { METRICS, isFromCadvisor, type Metric } from './metric-names.js';
 import { isTracedByName } from './optional-metrics.js';
 import { findSeveralClusters, refuseSeveralClusters } from './probe.js';
@@ -96,7 +97,17 @@ async function findChildren(
   // Chunks carry the store's external labels where a series has none of its own, which can look like another cluster.
   if (fetcher.readsChunks && findSeveralClusters(found)) return findChildren(fetcher.byQueries(), child, owners, asked);
   refuseSeveralClusters(found);
+  return childrenIn(fetcher, child, { metric, window, bucketSeconds, subjects: owners }, found);
+}
 
+/** Notes the gaps too. */
+function childrenIn(
+  fetcher: Fetcher,
+  child: ChildKind,
+  search: Omit<Search, 'found'>,
+  found: Series[],
+): WorkloadObject[] {
+  const { metric, window, bucketSeconds, subjects: owners } = search;
   const ownerOf = ownerFinder(fetcher, child, owners);
   const children = new Map<string, WorkloadObject>();
   const sightings: Sighting[] = [];
@@ -121,7 +132,7 @@ async function findChildren(
       seriesCount: owner.reading.workload.containers.length,
     });
   }
-  noteGaps({ metric, window, bucketSeconds, subjects: owners, found: sightings });
+  noteGaps({ ...search, found: sightings });
   return [...children.values()];
 }
 

@@ -56,7 +56,8 @@ const DOTTED_LABELS: LabelNames = {
 export function findSeveralClusters(
   series: Pick<Series, 'labels'>[],
 ): { label: string; clusters: string[] } | undefined {
-  const present = new Set(series.flatMap(({ labels }) => Object.keys(labels)));
+  const present = new Set<string>();
+  for (const { labels } of series) for (const label in labels) present.add(label);
   for (const label of present) {
     if (![...CLUSTER_LABELS, ...DOTTED_CLUSTER_LABELS].includes(label.toLowerCase())) continue;
     const values = series.flatMap(({ labels }) => labels[label] ?? []);

@@ -156,11 +156,11 @@ async function readSlice(read: CpuRead, range: StepRange): Promise<void> {
 }
 
 async function readAlike(read: CpuRead): Promise<void> {
-  const pace = paceOf(read.pods[0]!.reading.workload);
-  const total = stepCount(read.window, pace.stepSeconds);
-  const length = stepsPerSlice(read, pace.stepSeconds);
+  const { stepSeconds, settleSteps } = paceOf(read.pods[0]!.reading.workload);
+  const total = stepCount(read.window, stepSeconds);
+  const length = stepsPerSlice(read, stepSeconds);
   for (let fromStep = 0; fromStep < total; fromStep += length)
-    await readSlice(read, { ...pace, fromStep, toStep: Math.min(total, fromStep + length) });
+    await readSlice(read, { stepSeconds, settleSteps, fromStep, toStep: Math.min(total, fromStep + length) });
 }
 
 export async function readCpu(fetcher: Fetcher, pods: WorkloadObject[], window: TimeWindow): Promise<void> {

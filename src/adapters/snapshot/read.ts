@@ -1,7 +1,8 @@
 import { createReadStream, statSync } from 'node:fs';
 import { pipeline } from 'node:stream';
 import { createGunzip } from 'node:zlib';
-import { z } from 'zod';
+import * as z from 'zod';
+import { toDotPath } from 'zod/v4/core';
 import type { HistoryResult, HistorySource, Inventory } from '../../advisor/ports.js';
 import { HeadroomError, messageOf } from '../../model/errors.js';
 import type { History } from '../../model/history.js';
@@ -90,7 +91,7 @@ function explain(file: string, error: unknown): HeadroomError {
     return refusal(file, messageOf(error).split(',')[0] ?? '', 'Check the path.');
   const detail =
     error instanceof z.ZodError
-      ? `${z.core.toDotPath(error.issues[0]?.path ?? [])} is not valid`
+      ? `${toDotPath(error.issues[0]?.path ?? [])} is not valid`
       : messageOf(error).slice(0, 100);
   return refusal(file, `it is damaged, or not a snapshot (${detail})`);
 }

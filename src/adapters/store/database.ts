@@ -2,7 +2,7 @@
 import { closeSync, mkdirSync, openSync, readSync, statSync } from 'node:fs';
 import path from 'node:path';
 import Database from 'libsql';
-import { z } from 'zod';
+import * as z from 'zod';
 import { HeadroomError, messageOf } from '../../model/errors.js';
 
 /** Migration `i` takes a store from version `i` to `i + 1`. Released ones never change. */

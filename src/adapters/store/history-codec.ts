@@ -1,6 +1,6 @@
 // A History as bytes, for the store and for snapshots: zlib over a line of JSON, then every series as float32.
 import { deflateSync, inflateSync } from 'node:zlib';
-import { z } from 'zod';
+import * as z from 'zod';
 import {
   LATENCY_STEP_SECONDS,
   OPTIONAL_SIGNALS,
@@ -69,7 +69,7 @@ export function encodeHistory(history: History): Buffer {
   return deflateSync(Buffer.concat([header, ...seriesInOrder(history, containers, hourlyCount).map(bytesOf)]), {
     level: 1,
     // What repeats is a run of one value, so a longer window costs time and finds nothing.
-    windowBits: 9,
+    windowBits: 12,
   });
 }
 

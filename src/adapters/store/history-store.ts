@@ -1,6 +1,6 @@
 // History by workload and UTC day, for one scope: one source of one cluster.
 import type Database from 'libsql';
-import { z } from 'zod';
+import * as z from 'zod';
 import { messageOf } from '../../model/errors.js';
 import { copyKnown, copyReread } from '../../model/history-copy.js';
 import { emptyHistory, type Gap, type History, type TimeWindow } from '../../model/history.js';
@@ -25,6 +25,7 @@ const bytes = z.union([
 const gapsSchema = z.array(
   z.object({ startSeconds: z.int(), endSeconds: z.int(), signal: z.string(), subject: z.string() }),
 );
+const dayRow = z.tuple([bytes]);
 const spanRow = z
   .tuple([z.string(), z.number(), z.number(), z.string().nullable()])
   .transform(([variant, startSeconds, endSeconds, gaps]): Span => ({
@@ -64,13 +65,14 @@ export class HistoryStore {
   /** Lays `fresh` over what is stored, and moves the span, all or nothing. */
   save(workload: string, fresh: History, span: Span): void {
     inTransaction(this.#database, () => {
+      const days = this.#days(workload, fresh);
       for (
         let startSeconds = floorTo(fresh.startSeconds, DAY_SECONDS);
         startSeconds < fresh.endSeconds;
         startSeconds += DAY_SECONDS
       ) {
         const window = { startSeconds, endSeconds: startSeconds + DAY_SECONDS };
-        const stored = this.#days(workload, window);
+        const stored = days.filter((day) => day.startSeconds === startSeconds);
         // An HPA that is gone for a while must not cost the minutes that were stored under it.
         const day = emptyHistory(window, Math.min(fresh.stepSeconds, ...stored.map((part) => part.stepSeconds)));
         for (const part of stored) copyKnown(part, day);
@@ -132,7 +134,7 @@ export class HistoryStore {
 
   #days(workload: string, { startSeconds, endSeconds }: TimeWindow): History[] {
     const sql = 'SELECT history FROM days WHERE scope = ? AND workload = ? AND start_seconds > ? AND start_seconds < ?';
-    return this.#select(z.tuple([bytes]), sql, workload, startSeconds - DAY_SECONDS, endSeconds).map(([encoded]) => {
+    return this.#select(dayRow, sql, workload, startSeconds - DAY_SECONDS, endSeconds).map(([encoded]) => {
       try {
         return decodeHistory(encoded);
       } catch (error) {
@@ -148,11 +150,10 @@ export class HistoryStore {
   }
 
   #select<Row>(row: z.ZodType<Row>, sql: string, ...values: (string | number)[]): Row[] {
-    return z.array(row).parse(
-      this.#prepared(sql)
-        .raw()
-        .all([this.#scope, ...values]),
-    );
+    const rows = this.#prepared(sql)
+      .raw()
+      .all([this.#scope, ...values]);
+    return rows.map((one) => row.parse(one));
   }
 
   #run(sql: string, ...values: (string | number | Buffer | null)[]): void {

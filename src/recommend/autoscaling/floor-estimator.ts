@@ -22,6 +22,11 @@ function addRow(into: Float64Array, intoRow: number, from: Float64Array, fromRow
   for (let level = 0; level < LEVELS; level++) into[intoRow + level]! += weight * from[fromRow + level]!;
 }
 
+/** Each level gains what those below it have. */
+function accumulateRows(rows: Float64Array): void {
+  for (let at = 0; at < rows.length; at++) if (at % LEVELS > 0) rows[at]! += rows[at - 1]!;
+}
+
 function sumAtLevel(rows: Float64Array, level: number): number {
   let total = 0;
   for (let at = level; at < rows.length; at += LEVELS) total += rows[at]!;
@@ -102,6 +107,7 @@ export class FloorEstimator {
     this.#removed = new Float64Array(hours.length * LEVELS);
     this.#tallyAdded(run);
     this.#tallyRemoved(run);
+    accumulateRows(this.#removed);
   }
 
   #tallyAdded({ spans }: Replay): void {
@@ -121,6 +127,7 @@ export class FloorEstimator {
     }
   }
 
+  /** Each risk at the lowest level that removes it. */
   #tallyRemoved(run: Replay): void {
     const { hours, objective } = this.#space;
     const { fullPods, skew } = run.timeline;
@@ -130,9 +137,8 @@ export class FloorEstimator {
       while (syncs[index]! >= hours[hour]!.toSlot * SYNCS_PER_SLOT) hour++;
       for (const { load, risk } of objective.riskSteps) {
         const neededPods = (fullPods[syncs[index]!]! * skew) / load;
-        if (!(neededPods > readyPods[index]!)) continue;
-        for (let level = Math.ceil(neededPods / this.#podsPerLevel); level < LEVELS; level++)
-          removed[hour * LEVELS + level]! += risk;
+        const level = Math.ceil(neededPods / this.#podsPerLevel);
+        if (neededPods > readyPods[index]! && level < LEVELS) removed[hour * LEVELS + level]! += risk;
       }
     }
   }

@@ -139,7 +139,7 @@ it('a link from another site, such as Slack, opens the page', async () => {
 it("only the page's own files are served", async () => {
   const { ask } = await serveApi(view);
   expect((await ask('/assets/web/main.js')).headers['content-type']).toContain('javascript');
-  for (const name of ['http/app.js', 'web/..%2F..%2Fpackage.json'])
+  for (const name of ['http/app.js', '..%2Fcli%2Fmain.js', 'web/..%2F..%2F..%2Fpackage.json'])
     expect((await ask(`/assets/${name}`)).status).toBe(404);
 });
 

@@ -56,12 +56,13 @@ describe('a replay', () => {
         fc.integer({ min: 20, max: 90 }),
         fc.constantFrom(0.01, 0.1, 0.6),
         fc.record({ metricsWindowSeconds: fc.constantFrom(15, 30, 60), warmUpSeconds: fc.constantFrom(0, 0, 180) }),
-        (seed, behavior, target, noise, pod) => {
+        fc.constantFrom(0.6, 1.5, Infinity),
+        (seed, behavior, target, noise, pod, limitCores) => {
           const random = seededRandom(seed);
           const signals = [0, 0.1].slice(0, 1 + (seed % 2)).map((idleCores) => ({
             idleCores,
             warmUpCores: pod.warmUpSeconds && 0.2,
-            limitCores: 1.5,
+            limitCores,
             demandCores: new Float32Array(3000).map(
               (_, sync) => (5 + 4.5 * Math.sin(sync / 200)) * (1 + noise * random() ** 4),
             ),
@@ -95,7 +96,7 @@ describe('a replay', () => {
               for (let at = from; at < from + window; at++) {
                 const share = demandCores[Math.max(0, at)]! / readyLog[Math.max(0, at)]! + idleCores;
                 for (const born of counted)
-                  total += Math.min(1.5, share + (15 * (at - born) < pod.warmUpSeconds ? warmUpCores : 0));
+                  total += Math.min(limitCores, share + (15 * (at - born) < pod.warmUpSeconds ? warmUpCores : 0));
               }
               return total / window;
             });

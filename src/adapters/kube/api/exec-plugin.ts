@@ -5,7 +5,7 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { text } from 'node:stream/consumers';
 import type { Cluster } from '@kubernetes/client-node';
-import { z } from 'zod';
+import * as z from 'zod';
 import { codeOf } from '../../../model/errors.js';
 
 export const execSchema = z.object({

@@ -1,6 +1,6 @@
 // Turns what went wrong with a request into one message with its fix.
 import pRetry from 'p-retry';
-import { z } from 'zod';
+import * as z from 'zod';
 import { HeadroomError, codeOf, messageOf, type FailureKind } from '../../../model/errors.js';
 import type { Reply } from '../../upstream.js';
 

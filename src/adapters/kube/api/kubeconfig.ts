@@ -7,7 +7,7 @@ import type { Cluster, User } from '@kubernetes/client-node';
 // The package's index would load a thousand modules.
 import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
 import { parse } from 'yaml';
-import { z } from 'zod';
+import * as z from 'zod';
 import { HeadroomError } from '../../../model/errors.js';
 import { proxyFromEnvironment } from '../../proxy.js';
 import { execSchema, type ExecPlugin } from './exec-plugin.js';

@@ -1,5 +1,5 @@
 import pLimit from 'p-limit';
-import { z } from 'zod';
+import * as z from 'zod';
 import { labelledMetadataSchema } from '../objects/metadata.js';
 import { hasStatus, ignoring } from './failures.js';
 import type { Reader } from './reader.js';

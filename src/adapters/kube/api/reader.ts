@@ -1,5 +1,5 @@
 // Every read of the cluster. It can send nothing but GET.
-import { z } from 'zod';
+import * as z from 'zod';
 import { HeadroomError } from '../../../model/errors.js';
 import { ApiError, ignoring, retryingOn } from './failures.js';
 import type { RequestLimits, Requester } from './requester.js';

@@ -1,5 +1,5 @@
 // Holds the installed CRD against the one that this version would install. Helm never upgrades a CRD.
-import { z } from 'zod';
+import * as z from 'zod';
 import type { CrdProblem } from '../../../advisor/ports.js';
 import { HeadroomError } from '../../../model/errors.js';
 import { listed } from '../../../model/text.js';

@@ -1,6 +1,6 @@
 // Leader election on a Lease. The times written in it are for people: a holder counts as gone once this process
 // has seen the Lease stay unchanged for its whole duration, so clocks need not agree.
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Election, Log } from '../../../advisor/ports.js';
 import { messageOf } from '../../../model/errors.js';
 import { ANNOTATION_PREFIX } from '../../../model/workload.js';

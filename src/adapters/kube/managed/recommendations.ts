@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Log, RecommendationStore, RecommendationWatcher } from '../../../advisor/ports.js';
 import { HeadroomError, messageOf } from '../../../model/errors.js';
 import type { Recommendation, RecommendationStatus } from '../../../schema/recommendation.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { StateStore } from '../../../advisor/ports.js';
 import { HeadroomError } from '../../../model/errors.js';
 import { RUN_STATE_VERSION, runStateSchema, type RunState } from '../../../schema/run-state.js';

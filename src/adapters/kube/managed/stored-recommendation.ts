@@ -1,5 +1,5 @@
 // Reads a Recommendation that another version, or a user, may have written.
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Log } from '../../../advisor/ports.js';
 import { policySchema } from '../../../schema/policy.js';
 import { recommendationSchema, statusSchema, type Recommendation } from '../../../schema/recommendation.js';

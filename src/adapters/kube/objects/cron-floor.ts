@@ -1,5 +1,5 @@
 // Reads a weekly floor back from the KEDA cron triggers that deliver it.
-import { z } from 'zod';
+import * as z from 'zod';
 import { floorFromHours, type WeeklyFloor } from '../../../model/floor.js';
 import { EVENT_TRIGGER_PREFIX } from '../../../model/hpa.js';
 import { HOURS_PER_WEEK, toRfc3339 } from '../../../model/time.js';

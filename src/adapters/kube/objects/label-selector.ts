@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { listOf, stringMap } from './metadata.js';
 
 export const requirementSchema = z.object({ key: z.string(), operator: z.string(), values: listOf(z.string()) });

@@ -1,5 +1,5 @@
 // Objects that limit what advice may ask for.
-import { z } from 'zod';
+import * as z from 'zod';
 import { labelSelectorSchema } from './label-selector.js';
 import { intOrString, listOf, quantity, resources, stringMap } from './metadata.js';
 

@@ -1,5 +1,5 @@
 // The schemas in this folder keep only what advice uses, so a large cluster stays small in memory.
-import { z } from 'zod';
+import * as z from 'zod';
 import { parseQuantity, toResources } from '../../../model/quantity.js';
 import { fromRfc3339 } from '../../../model/time.js';
 import { ANNOTATION_PREFIX } from '../../../model/workload.js';

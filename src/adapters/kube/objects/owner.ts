@@ -1,5 +1,5 @@
 // Objects that own pods, whatever their kind.
-import { z } from 'zod';
+import * as z from 'zod';
 import { toResources, type Resources } from '../../../model/quantity.js';
 import type { TargetRef } from '../../../model/workload.js';
 import type { ObjectType } from '../api/reader.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { podTotal } from '../../../model/plan.js';
 import { parseQuantity, toResources } from '../../../model/quantity.js';
 import type { Container, Workload } from '../../../model/workload.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { RESOURCE_KEYS, type Resources } from '../../../model/quantity.js';
 import type { Pod } from '../../../model/workload.js';
 import type { Labels } from './label-selector.js';

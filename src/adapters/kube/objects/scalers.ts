@@ -1,5 +1,5 @@
 // Objects that resize a workload: HPAs, KEDA ScaledObjects and VPAs.
-import { z } from 'zod';
+import * as z from 'zod';
 import { hpaSpecSchema } from '../../../model/hpa-schema.js';
 import type { HpaBehavior, HpaSpec } from '../../../model/hpa.js';
 import { maximum } from '../../../recommend/statistics.js';

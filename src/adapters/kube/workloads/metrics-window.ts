@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { parseDuration } from '../../../model/duration.js';
 import { HeadroomError } from '../../../model/errors.js';
 import type { Workload } from '../../../model/workload.js';

@@ -1,5 +1,5 @@
 // An owner of any other kind is a workload when it has a scale subresource.
-import { z } from 'zod';
+import * as z from 'zod';
 import { HeadroomError } from '../../../model/errors.js';
 import { targetRefOf, type TargetRef } from '../../../model/workload.js';
 import { NO_REPLICAS_FIELD, hasStatus } from '../api/failures.js';
