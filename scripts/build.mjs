@@ -44,6 +44,8 @@ async function buildCommand() {
     format: 'esm',
     minifyWhitespace: true,
     lineLimit: 120,
+    // node-fetch only falls back on this, and loading it prints a deprecation warning.
+    alias: { 'whatwg-url': 'node:url' },
     plugins: [withoutUnusedApis],
     // For the packages that are written in CommonJS.
     banner: {

@@ -71,7 +71,7 @@ function isMoving({ policy }: Task, { advice, declined, adoption }: AdviceResult
   return (
     !!(declined ?? advice.nextStep?.dueAt ?? policy.latencyObjectiveSeconds ?? policy.events?.[0]) ||
     advice.confidence !== 'High' ||
-    (advice.hpa?.calibration?.result ?? 'Agrees') !== 'Agrees' ||
+    advice.hpa?.calibration?.result === 'Unchecked' ||
     (!!adoption && !isSettled(adoption)) ||
     (advice.findings ?? []).some(({ severity }) => severity === 'Critical')
   );
