@@ -1,4 +1,5 @@
 // What each operation does, once its request is let in and parsed.
+import { pipeline } from 'node:stream/promises';
 import type { Response } from 'express';
 import type { z } from 'zod';
 import { liveFloorReplicas } from '../advisor/live-floor.js';
@@ -98,8 +99,8 @@ export function createHandlers(options: AppOptions, pageFiles: PageFiles): Handl
       response.type('text').send('ok\n');
     },
     getMetrics: async ({ response }) => {
-      const { contentType, body } = await options.scrape();
-      response.setHeader('Content-Type', contentType).end(body);
+      const { contentType, parts } = await options.scrape();
+      await pipeline(parts, response.setHeader('Content-Type', contentType));
     },
     getOpenApi: () => (openApi ??= openApiDocument(options.version)),
     getPage: ({ response }) => pageFiles.sendIndex(response),

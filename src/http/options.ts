@@ -15,7 +15,7 @@ export interface AppOptions {
   /** Where people reach the page. A loopback bind without a token answers to its host name too. */
   publicUrl?: string;
   helmPaths?: HelmPaths;
-  scrape: () => Promise<{ contentType: string; body: string }>;
+  scrape: () => Promise<{ contentType: string; parts: string[] }>;
   whatIf: (input: AdviceInput, plan: Plan, demandFactor?: number) => Promise<WhatIfResult>;
   clock: Clock;
   log: Log;

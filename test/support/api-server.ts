@@ -59,7 +59,7 @@ export function appOptions(view: AdvisorView, logged: unknown[] = []): Omit<AppO
   const record = (fields: object, message: string) => void logged.push({ ...fields, message });
   return {
     view,
-    scrape: async () => ({ contentType: 'text/plain; version=0.0.4', body: 'headroom_up 1\n' }),
+    scrape: async () => ({ contentType: 'text/plain; version=0.0.4', parts: ['headroom_up 1\n'] }),
     whatIf: async (input, plan) => whatIf(input, plan),
     clock: () => NOW_SECONDS,
     log: { debug: record, info: record, warn: record, error: record },

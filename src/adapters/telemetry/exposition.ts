@@ -23,7 +23,7 @@ export function onePerWorkload(all: readonly Recommendation[]): Recommendation[]
   return [...chosen.values()];
 }
 
-export async function exposeWorkloads(metrics: WorkloadMetric[], recommendations: Recommendation[]): Promise<string> {
+export async function exposeWorkloads(metrics: WorkloadMetric[], recommendations: Recommendation[]): Promise<string[]> {
   const registry = new Registry();
   const parts: string[] = [];
   for (const metric of metrics) {
@@ -53,5 +53,5 @@ export async function exposeWorkloads(metrics: WorkloadMetric[], recommendations
     }
     parts.push('\n');
   }
-  return parts.join('');
+  return parts;
 }

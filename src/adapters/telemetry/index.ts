@@ -10,13 +10,14 @@ import { ADVICE_METRICS, floorMetricAt } from './workload-metrics.js';
 export interface ScrapedTelemetry extends Telemetry {
   /** Advice is read from the view at each scrape, so a workload's series end with its Recommendation. */
   observe(view: AdvisorView): void;
-  scrape(): Promise<{ contentType: string; body: string }>;
+  /** In parts, since a large fleet's text is megabytes, and joining it would copy all at each scrape. */
+  scrape(): Promise<{ contentType: string; parts: string[] }>;
 }
 
 export function createTelemetry({ clock, version }: { clock: Clock; version: string }): ScrapedTelemetry {
   const registry = new Registry();
   let view: AdvisorView | undefined;
-  let cached: { list: readonly Recommendation[]; workloads: Recommendation[]; advice: Promise<string> } | undefined;
+  let cached: { list: readonly Recommendation[]; workloads: Recommendation[]; advice: Promise<string[]> } | undefined;
   collectDefaultMetrics({ register: registry });
   registerStatusGauges(registry, { version, status: () => view?.status() });
 
@@ -42,7 +43,7 @@ export function createTelemetry({ clock, version }: { clock: Clock; version: str
           lost.length > 0 ? onePerWorkload([...lost, ...workloads]) : workloads,
         ),
       ]);
-      return { contentType: registry.contentType, body: parts.join('') };
+      return { contentType: registry.contentType, parts: parts.flat() };
     },
   };
 }

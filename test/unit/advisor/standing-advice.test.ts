@@ -13,8 +13,8 @@ import { anInput, hashed, wave } from '../recommend/support.js';
 const noisy = (seconds: number) => wave(seconds) * (0.9 + 0.2 * hashed(seconds / 60));
 
 /** A service on a schedule, whose history is known from eight days before its first run to a day after. */
-async function aService(workload: Workload) {
-  const recorded = anInput(workload, { days: 9, endSeconds: NOW_SECONDS + DAY_SECONDS, demand: noisy }).history;
+async function aService(workload: Workload, pods?: () => number) {
+  const recorded = anInput(workload, { days: 9, endSeconds: NOW_SECONDS + DAY_SECONDS, demand: noisy, pods }).history;
   const world = { workload, nowSeconds: NOW_SECONDS, searches: 0, alter: (_history: History) => {}, tick: () => {} };
   const stopping = new AbortController();
   onTestFinished(() => stopping.abort());
@@ -90,6 +90,15 @@ describe('an hourly run', () => {
     const { world, searchesNextHour } = await aService(scaled());
     world.workload = { ...world.workload, ...change(world.workload) };
     expect(await searchesNextHour()).toBe(searches);
+  });
+
+  it('passes over an HPA that is left alone because its replay disagrees, until its settings change', async () => {
+    const { world, searchesNextHour, status } = await aService(scaled(), () => 30);
+    expect([status().hpa!.calibration!.result, await searchesNextHour()]).toEqual(['Disagrees', false]);
+    world.workload = aWorkload({ hpa: aCpuHpa(60, 2, 60) });
+    world.workload.autoscalers[0]!.changedAtSeconds = world.nowSeconds;
+    expect([await searchesNextHour(), await searchesNextHour()]).toEqual([true, true]);
+    expect(status().hpa!.calibration!.result).toBe('Unchecked');
   });
 
   it('passes over no workload that is failing, so that the finding ends on time', async () => {

@@ -79,7 +79,7 @@ it("groups add up to the fleet's totals in JSON, CSV, the API and the metrics", 
 
       const telemetry = createTelemetry({ clock: () => NOW_SECONDS, version: '1' });
       telemetry.observe(viewOf(items));
-      const { body } = await telemetry.scrape();
+      const body = (await telemetry.scrape()).parts.join('');
       const total = (name: string) =>
         sum([...body.matchAll(new RegExp(`^headroom_${name}{.*} (.+)$`, 'gm'))].map(([, value]) => Number(value)));
       expect(

@@ -55,7 +55,7 @@ function observing(list: Recommendation[], status: Partial<AdvisorStatus> = {}) 
     recommendations: { list: () => world.list },
     status: () => ({ leader: true, running: false, state: { version: 1, lastDigestAt: {} }, ...status }),
   } as unknown as AdvisorView);
-  return { world, telemetry, lines: async () => (await telemetry.scrape()).body.split('\n') };
+  return { world, telemetry, lines: async () => (await telemetry.scrape()).parts.join('').split('\n') };
 }
 
 describe('the metrics', () => {
