@@ -30,6 +30,19 @@ const withoutUnusedApis = {
     ),
 };
 
+/** To import a CommonJS package, Node.js first scans its source for exports, which takes longer than to load it. */
+const requiringInstalled = {
+  name: 'requiring-installed',
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^(@node-rs\/crc32|libsql|piscina)$/ }, ({ path, kind }) =>
+      kind === 'require-call' ? { external: true } : { path, namespace: 'required' },
+    );
+    onLoad({ filter: /./, namespace: 'required' }, ({ path }) => ({
+      contents: `module.exports = require('${path}');`,
+    }));
+  },
+};
+
 /** Returns the files that went in. */
 async function buildCommand() {
   const { metafile } = await build({
@@ -46,7 +59,7 @@ async function buildCommand() {
     lineLimit: 120,
     // node-fetch only falls back on this, and loading it prints a deprecation warning.
     alias: { 'whatwg-url': 'node:url' },
-    plugins: [withoutUnusedApis],
+    plugins: [withoutUnusedApis, requiringInstalled],
     // For the packages that are written in CommonJS.
     banner: {
       js: "import { createRequire as requireAt } from 'node:module'; const require = requireAt(import.meta.url);",

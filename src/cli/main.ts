@@ -2,9 +2,9 @@
 import { CommanderError } from 'commander';
 import { HeadroomError } from '../model/errors.js';
 import { printable } from '../model/text.js';
-import { collectGarbageEarly } from './heap.js';
 import { EXIT_CODES } from './invocation.js';
 import { createProgram, splitShortFlags } from './program.js';
+import { tuneV8 } from './v8-flags.js';
 
 // `headroom analyze | head` closes the pipe early, and that is no failure.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
@@ -12,7 +12,7 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   process.exit();
 });
 
-collectGarbageEarly();
+tuneV8();
 
 try {
   await createProgram().parseAsync(splitShortFlags(process.argv));

@@ -192,7 +192,7 @@ export class Fetcher {
   async #askOrSplit(query: Query, grid: Grid): Promise<Series[]> {
     const { subjects } = query;
     const { limits } = this.#options;
-    const request = requestFor(this.#options, query, this.#narrowing(query), grid);
+    const request = requestFor(this.#options, query, () => this.#narrowing(query), grid);
     const { kind, points } = request;
     const maxPoints = (): number => limits.maxPoints.get(kind) ?? request.maxPoints;
     const seconds = grid.count * grid.stepSeconds;

@@ -66,11 +66,10 @@ const MAX_POINTS_PER_STREAM = { usage: 400_000, state: 4_000_000 };
 export function requestFor(
   { client, dialect, chunks, signal }: Store,
   query: Query,
-  narrowing: string[],
+  narrowing: () => string[],
   grid: Grid,
 ): Request {
   const { metric, subjects, ask } = query;
-  const series = selector(dialect, metric, narrowing);
   const sum = (of: (subject: Subject) => number): number =>
     subjects.reduce((total, subject) => total + subject.seriesCount * of(subject), 0);
 
@@ -82,13 +81,15 @@ export function requestFor(
       kind: `${metric} chunks`,
       points: sum(minutesAlive),
       maxPoints: MAX_POINTS_PER_STREAM[isFromCadvisor(metric) ? 'usage' : 'state'],
-      isTooWide: series.length > MAX_STREAM_CHARACTERS,
+      isTooWide:
+        subjects.reduce((total, { name, pattern = name }) => total + pattern.length + 1, 0) > MAX_STREAM_CHARACTERS,
       isTooLong: false,
-      send: () => chunks.read(matchersOf(dialect, metric, narrowing), ask, grid, signal),
+      send: () => chunks.read(matchersOf(dialect, metric, narrowing()), ask, grid, signal),
     };
   }
 
   if (typeof ask !== 'function' && ask.take === 'fittedRate') throw new TypeError('Only chunks give a fitted rate');
+  const series = selector(dialect, metric, narrowing());
   const promql = typeof ask === 'function' ? ask(series, grid.stepSeconds) : promqlOf(ask, series, grid.stepSeconds);
   return {
     kind: `${metric}[${grid.stepSeconds}]`,

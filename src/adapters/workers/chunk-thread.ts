@@ -11,7 +11,7 @@ const IDLE_TIMEOUT_MS = 10_000;
  * Decodes chunks off the thread that serves HTTP. It is not one of the search's threads, so that neither waits for
  * the other or compiles the other's code, and it ends when a run has read its history.
  */
-export function chunkThread(): { decode: Decoder; close: () => Promise<void> } {
+export function chunkThread(startsNow = false): { decode: Decoder; close: () => Promise<void> } {
   const pool = new Piscina({
     filename: new URL('./chunk-worker.js', import.meta.url).href,
     minThreads: 0,
@@ -19,6 +19,8 @@ export function chunkThread(): { decode: Decoder; close: () => Promise<void> } {
     idleTimeout: IDLE_TIMEOUT_MS,
     ...THREAD_OPTIONS,
   });
+  // It starts while the workloads are listed. Any failure comes again with the first stream.
+  if (startsNow) pool.run(undefined, { name: 'start' }).catch(() => undefined);
   return {
     async decode(task) {
       try {

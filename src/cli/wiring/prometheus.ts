@@ -106,7 +106,7 @@ export async function connectPrometheus(wiring: Wiring): Promise<HistorySource |
     login,
   ];
   const fingerprint = createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 32);
-  const { decode, close } = chunkThread();
+  const { decode, close } = chunkThread(client.canReadChunks && settings.prometheusRead !== 'queries');
   defer(close);
   const options = { read: settings.prometheusRead, decode, log, templates: settings.latencyQueries };
   return new PrometheusSource(client, naming, fingerprint, options);

@@ -7,56 +7,82 @@ import { TWO_SCRAPES_SECONDS, nearestUsual, rateWindow } from '../rate-window.js
 import type { FittedRate, Rollup } from '../rollup.js';
 import type { Samples } from './xor.js';
 
-/** Of the samples from `first` up to `end`, which are at least one, and lie in the range. NaN for no value. */
-type RangeFunction = (samples: Samples, first: number, end: number, fromMs: number, toMs: number) => number;
+/** Step `i` has the samples from `firsts[i]` up to `ends[i]`. Its range ends at `firstMs + i * stepMs`, or at `untilMs`. */
+interface Ranges {
+  firsts: Int32Array;
+  ends: Int32Array;
+  firstMs: number;
+  stepMs: number;
+  lengthMs: number;
+  untilMs: number;
+}
+
+/** Writes each step that has a value. Each has its own loop, since a call for each step would box its numbers. */
+type RangeFunction = (samples: Samples, ranges: Ranges, into: Float32Array) => void;
 
 /** Enough for a median that no missed scrape moves. */
 const spacingsMs = new Float64Array(15);
 
-const highest: RangeFunction = ({ values }, first, end) => {
-  let most = -Infinity;
-  for (let index = first; index < end; index++) if (values[index]! > most) most = values[index]!;
-  return most;
+const counts: RangeFunction = (_samples, { firsts, ends }, into) => {
+  for (let step = 0; step < into.length; step++) into[step] = ends[step]! - firsts[step]! || NaN;
 };
 
-const lowest: RangeFunction = ({ values }, first, end) => {
-  let least = Infinity;
-  for (let index = first; index < end; index++) if (values[index]! < least) least = values[index]!;
-  return least;
-};
+/** A `sign` of -1 gives the lowest. */
+function extremes(
+  { values }: Samples,
+  { firsts, ends }: Ranges,
+  into: Float32Array,
+  sign: number,
+  above: number,
+): void {
+  for (let step = 0; step < into.length; step++) {
+    let most = above;
+    for (let index = firsts[step]!, end = ends[step]!; index < end; index++)
+      if (sign * values[index]! > most) most = sign * values[index]!;
+    if (most > above && most < Infinity) into[step] = sign * most;
+  }
+}
 
 /** Drawn out to an end of the range that is within about one scrape, else by half a scrape, and never below zero. */
-const increase: RangeFunction = ({ timesMs, values }, first, end, fromMs, toMs) => {
-  const last = end - 1;
-  if (last === first) return NaN;
-  let rise = values[last]! - values[first]!;
-  for (let index = first; index < last; index++) if (values[index + 1]! < values[index]!) rise += values[index]!;
-  const seenMs = timesMs[last]! - timesMs[first]!;
-  const scrapeMs = seenMs / (last - first);
-  const sinceZeroMs = rise > 0 && values[first]! >= 0 ? seenMs * (values[first]! / rise) : Infinity;
-  const beforeMs = Math.min(timesMs[first]! - fromMs, sinceZeroMs);
-  const afterMs = toMs - timesMs[last]!;
-  const unseenMs =
-    (beforeMs < 1.1 * scrapeMs ? beforeMs : scrapeMs / 2) + (afterMs < 1.1 * scrapeMs ? afterMs : scrapeMs / 2);
-  return (rise * (seenMs + unseenMs)) / seenMs;
-};
+function increases({ timesMs, values }: Samples, ranges: Ranges, into: Float32Array, isPerSecond: boolean): void {
+  const { firsts, ends, firstMs, stepMs, lengthMs, untilMs } = ranges;
+  for (let step = 0; step < into.length; step++) {
+    const first = firsts[step]!;
+    const last = ends[step]! - 1;
+    if (last <= first) continue;
+    const fromMs = firstMs + step * stepMs - lengthMs;
+    const toMs = Math.min(fromMs + lengthMs, untilMs);
+    let rise = values[last]! - values[first]!;
+    for (let index = first; index < last; index++) if (values[index + 1]! < values[index]!) rise += values[index]!;
+    const seenMs = timesMs[last]! - timesMs[first]!;
+    const scrapeMs = seenMs / (last - first);
+    const sinceZeroMs = rise > 0 && values[first]! >= 0 ? seenMs * (values[first]! / rise) : Infinity;
+    const beforeMs = Math.min(timesMs[first]! - fromMs, sinceZeroMs);
+    const afterMs = toMs - timesMs[last]!;
+    const unseenMs =
+      (beforeMs < 1.1 * scrapeMs ? beforeMs : scrapeMs / 2) + (afterMs < 1.1 * scrapeMs ? afterMs : scrapeMs / 2);
+    const increase = (rise * (seenMs + unseenMs)) / seenMs;
+    if (Number.isFinite(increase)) into[step] = isPerSecond ? (1000 * increase) / (toMs - fromMs) : increase;
+  }
+}
 
-const rate: RangeFunction = (samples, first, end, fromMs, toMs) =>
-  (1000 * increase(samples, first, end, fromMs, toMs)) / (toMs - fromMs);
+const rate: RangeFunction = (samples, ranges, into) => increases(samples, ranges, into, true);
 
-const rateOfLastTwo: RangeFunction = ({ timesMs, values }, first, end) => {
-  if (end - first < 2) return NaN;
-  const last = values[end - 1]!;
-  const rise = last < values[end - 2]! ? last : last - values[end - 2]!;
-  return (1000 * rise) / (timesMs[end - 1]! - timesMs[end - 2]!);
+const rateOfLastTwo: RangeFunction = ({ timesMs, values }, { firsts, ends }, into) => {
+  for (let step = 0; step < into.length; step++) {
+    const last = ends[step]! - 1;
+    if (last <= firsts[step]!) continue;
+    const rise = values[last]! < values[last - 1]! ? values[last]! : values[last]! - values[last - 1]!;
+    if (Number.isFinite(rise)) into[step] = (1000 * rise) / (timesMs[last]! - timesMs[last - 1]!);
+  }
 };
 
 const FUNCTIONS: Record<Rollup['take'], RangeFunction> = {
-  count: (_samples, first, end) => end - first,
-  highest,
-  highestAboveZero: (...range) => Math.max(0, highest(...range)) || NaN,
-  lowest,
-  increase,
+  count: counts,
+  highest: (samples, ranges, into) => extremes(samples, ranges, into, 1, -Infinity),
+  highestAboveZero: (samples, ranges, into) => extremes(samples, ranges, into, 1, 0),
+  lowest: (samples, ranges, into) => extremes(samples, ranges, into, -1, -Infinity),
+  increase: (samples, ranges, into) => increases(samples, ranges, into, false),
 };
 
 /** How many samples are no later than this. */
@@ -71,26 +97,35 @@ function countUpTo(timesMs: Float64Array, timeMs: number): number {
   return low;
 }
 
-/** Fills `into`, whose first value is for the grid's first time. */
-function evaluate(
-  samples: Samples,
-  take: RangeFunction,
-  rangeSeconds: number,
-  grid: Grid,
-  into: Float32Array,
-  untilSeconds = Infinity,
-): void {
-  const { timesMs } = samples;
-  let first = Math.max(0, countUpTo(timesMs, 1000 * (grid.firstSeconds - rangeSeconds)) - 1);
+let firsts = new Int32Array();
+let ends = new Int32Array();
+
+/** Good until the next call. */
+function rangesOn({ timesMs }: Samples, grid: Grid, rangeSeconds: number, untilSeconds = Infinity): Ranges {
+  if (firsts.length < grid.count) [firsts, ends] = [new Int32Array(grid.count), new Int32Array(grid.count)];
+  const ranges = {
+    firsts,
+    ends,
+    firstMs: 1000 * grid.firstSeconds,
+    stepMs: 1000 * grid.stepSeconds,
+    lengthMs: 1000 * rangeSeconds,
+    untilMs: 1000 * untilSeconds,
+  };
+  findSamples(timesMs, ranges, grid.count);
+  return ranges;
+}
+
+function findSamples(timesMs: Float64Array, ranges: Ranges, steps: number): void {
+  const { firsts, ends, firstMs, stepMs, lengthMs, untilMs } = ranges;
+  let first = Math.max(0, countUpTo(timesMs, firstMs - lengthMs) - 1);
   let end = first;
-  for (let step = 0; step < grid.count; step++) {
-    const seconds = grid.firstSeconds + step * grid.stepSeconds;
-    const fromMs = 1000 * (seconds - rangeSeconds);
-    const toMs = 1000 * Math.min(seconds, untilSeconds);
+  for (let step = 0; step < steps; step++) {
+    const stepEndMs = firstMs + step * stepMs;
+    const toMs = stepEndMs < untilMs ? stepEndMs : untilMs;
     while (end < timesMs.length && timesMs[end]! <= toMs) end++;
-    while (first < end && timesMs[first]! < fromMs) first++;
-    const value = first < end ? take(samples, first, end, fromMs, toMs) : NaN;
-    into[step] = Number.isFinite(value) ? value : NaN;
+    while (first < end && timesMs[first]! < stepEndMs - lengthMs) first++;
+    firsts[step] = first;
+    ends[step] = end;
   }
 }
 
@@ -146,7 +181,7 @@ function ratesAt(
   const { firstSeconds, stepSeconds } = grid;
   const { rangeSeconds, usesLastTwo } = rateWindow(scrapeSeconds, stepSeconds);
   const part = { firstSeconds: firstSeconds + from * stepSeconds, stepSeconds, count: to - from };
-  evaluate(samples, usesLastTwo ? rateOfLastTwo : rate, rangeSeconds, part, into.subarray(from));
+  (usesLastTwo ? rateOfLastTwo : rate)(samples, rangesOn(samples, part, rangeSeconds), into.subarray(from, to));
 }
 
 /** The time whose samples decide the values on this grid. */
@@ -189,7 +224,7 @@ export function rollUp(samples: Samples, rollup: Rollup | FittedRate, grid: Grid
   if (untrimmed.length < count) untrimmed = new Float32Array(count);
   const values = untrimmed.subarray(0, count).fill(NaN);
   if (rollup.take !== 'fittedRate') {
-    evaluate(samples, FUNCTIONS[rollup.take], stepSeconds, alive, values, rollup.untilSeconds);
+    FUNCTIONS[rollup.take](samples, rangesOn(samples, alive, stepSeconds, rollup.untilSeconds), values);
     return trimmed({ offset, values });
   }
   const scrapeSeconds = fitRates(samples, rollup, alive, values);

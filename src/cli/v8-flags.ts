@@ -1,0 +1,26 @@
+// V8's defaults suit a server that runs the same small code for days. A run is short, and makes much garbage.
+import { PerformanceObserver } from 'node:perf_hooks';
+import { getHeapStatistics, setFlagsFromString } from 'node:v8';
+
+/** A heap may grow by the larger of these between two full collections. Tuned on fleets of 100 and 5,000. */
+const GROWTH = { percent: 25, bytes: 48 * 2 ** 20 };
+
+/** Without these, optimizing takes as long as all the optimized code runs. Tuned on fleets of 100 and 500. */
+const COMPILE_LESS = [
+  '--max-inlined-bytecode-size=100',
+  '--min-inlining-frequency=8',
+  '--no-turbo-loop-peeling',
+  // Later versions lack these two, and have a cheap compiler for code that is only warm.
+  ...(process.version.startsWith('v20.') ? ['--interrupt-budget=500000', '--max-bytecode-size-for-early-opt=0'] : []),
+];
+
+/** With memory to spare, V8 lets a heap reach four times what is live before it collects. */
+function limitGrowth(): void {
+  const percent = Math.max(GROWTH.percent, Math.round((100 * GROWTH.bytes) / getHeapStatistics().used_heap_size));
+  setFlagsFromString(`--heap-growing-percent=${percent}`);
+}
+
+export function tuneV8(): void {
+  setFlagsFromString(COMPILE_LESS.join(' '));
+  new PerformanceObserver(limitGrowth).observe({ entryTypes: ['gc'] });
+}
