@@ -108,13 +108,16 @@ function appendChunk(chunk: Uint8Array, sampleCount: number, length: number): nu
       size = (word >>> 19) & 63 || 64;
       const end = leading + size;
       if (end > 64) throw damaged();
-      highMask = end >= 32 ? -1 : -1 << (32 - end);
+      highMask = (-1 >>> leading) & (end >= 32 ? -1 : -1 << (32 - end));
       lowMask = end <= 32 ? 0 : -1 << (64 - end);
       bit += 11;
     }
-    const upper = wordAt(bit);
-    high ^= (upper >>> leading) & highMask;
-    if (lowMask !== 0) low ^= (((upper << 1) << (31 - leading)) | (wordAt(bit + 32) >>> leading)) & lowMask;
+    // The value's 64 bits are read in place: from `leading` bits earlier, which the masks then hide.
+    const byte = (bit - leading) >>> 3;
+    const shift = (bit - leading) & 7;
+    const second = view.getInt32(byte + 4);
+    high ^= ((view.getInt32(byte) << shift) | ((second >>> 24) >>> (8 - shift))) & highMask;
+    low ^= ((second << shift) | (bytes[byte + 8]! >>> (8 - shift))) & lowMask;
     bit += size;
   }
   // Prometheus pads with up to one byte. More than that is samples that the count leaves out.
