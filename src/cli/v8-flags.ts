@@ -7,11 +7,11 @@ const GROWTH = { percent: 25, bytes: 48 * 2 ** 20 };
 
 /** Without these, optimizing takes as long as all the optimized code runs. Tuned on fleets of 100 and 500. */
 const COMPILE_LESS = [
-  '--max-inlined-bytecode-size=100',
-  '--min-inlining-frequency=8',
+  '--max-inlined-bytecode-size=60',
+  '--max-inlined-bytecode-size-cumulative=120',
   '--no-turbo-loop-peeling',
   // Later versions lack these two, and have a cheap compiler for code that is only warm.
-  ...(process.version.startsWith('v20.') ? ['--interrupt-budget=500000', '--max-bytecode-size-for-early-opt=0'] : []),
+  ...(process.version.startsWith('v20.') ? ['--interrupt-budget=300000', '--max-bytecode-size-for-early-opt=0'] : []),
 ];
 
 /** With memory to spare, V8 lets a heap reach four times what is live before it collects. */

@@ -19,10 +19,11 @@ function coresAt({ firstStep, cores }: ContainerRun, step: number): number {
 
 /** The steps at which it is seen after a time unseen, and then outlives its watch. */
 function startsOf(run: ContainerRun, fromStep: number, toStep: number): number[] {
+  const { firstStep, cores } = run;
   const starts: number[] = [];
-  let lastSeen = -Infinity;
-  for (let step = run.firstStep; step < Math.min(toStep, run.firstStep + run.cores.length); step++) {
-    if (Number.isNaN(coresAt(run, step))) continue;
+  let lastSeen = firstStep - OLDER_STEPS - 1;
+  for (let step = firstStep, end = Math.min(toStep, firstStep + cores.length); step < end; step++) {
+    if (Number.isNaN(cores[step - firstStep])) continue;
     if (step >= fromStep && step - lastSeen > OLDER_STEPS && coresAt(run, step + WATCHED_STEPS) >= 0) starts.push(step);
     lastSeen = step;
   }
