@@ -1,4 +1,5 @@
 // V8's defaults suit a server that runs the same small code for days. A run is short, and makes much garbage.
+// Only thresholds may be set here. A flag that changes how the collector works crashes a V8 that already runs.
 import { PerformanceObserver } from 'node:perf_hooks';
 import { getHeapStatistics, setFlagsFromString } from 'node:v8';
 
@@ -9,7 +10,6 @@ const GROWTH = { percent: 25, bytes: 48 * 2 ** 20 };
 const COMPILE_LESS = [
   '--max-inlined-bytecode-size=60',
   '--max-inlined-bytecode-size-cumulative=120',
-  '--no-turbo-loop-peeling',
   // Later versions lack these two, and have a cheap compiler for code that is only warm.
   ...(process.version.startsWith('v20.') ? ['--interrupt-budget=300000', '--max-bytecode-size-for-early-opt=0'] : []),
 ];
