@@ -46,6 +46,8 @@ let log: Spans = { fromSyncs: new Int32Array(), replicas: new Int32Array(), read
 let readyBySync = new Int32Array();
 /** 1 for a sync that the controller must still be shown. */
 let isDecisive = new Uint8Array();
+/** Never read. When the last object of a class is collected, V8 throws away all code that it optimized for that class. */
+const lastOfItsClass: { simulation?: Simulation; controller?: HpaController; replay?: Replay } = {};
 
 export function replay(timeline: Timeline, controls: Controls): Replay {
   const room = timeline.fullPods.length + 2;
@@ -53,14 +55,14 @@ export function replay(timeline: Timeline, controls: Controls): Replay {
     log = { fromSyncs: new Int32Array(room), replicas: new Int32Array(room), readyPods: new Int32Array(room) };
     [readyBySync, isDecisive] = [new Int32Array(room), new Uint8Array(room)];
   }
-  const { spanCount, peakReplicas } = new Simulation(timeline, controls);
+  const { spanCount, peakReplicas } = (lastOfItsClass.simulation = new Simulation(timeline, controls));
   log.fromSyncs[spanCount] = timeline.fullPods.length;
   const spans = {
     fromSyncs: log.fromSyncs.slice(0, spanCount + 1),
     replicas: log.replicas.slice(0, spanCount),
     readyPods: log.readyPods.slice(0, spanCount),
   };
-  return new Replay(timeline, spans, peakReplicas);
+  return (lastOfItsClass.replay = new Replay(timeline, spans, peakReplicas));
 }
 
 class Simulation {
@@ -100,6 +102,7 @@ class Simulation {
       const replicas = clamp(Math.max(floor, ...settled), bounded.minReplicas, maxReplicas) | 0;
       readyAtSync.fill(LONG_AGO, 0, replicas).fill(from, Math.max(0, replicas - newPods), replicas);
       const controller = new HpaController(bounded, metrics, { replicas, nowSeconds: from * SYNC_SECONDS });
+      lastOfItsClass.controller = controller;
       this.#runStretch({ controller, metrics, floors, from, to }, replicas);
       this.#startSpan(to, 0, 0);
     }
