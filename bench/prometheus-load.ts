@@ -13,7 +13,8 @@ import { startPrometheus, type TestPrometheus, type TestSeries } from '../test/s
 const WORKLOADS = 100;
 const WORKLOADS_AT_FAST_SCRAPES = 24;
 const WARM_RUNS = 3;
-export const END_SECONDS = floorTo(Date.now() / 1000, HOUR_SECONDS) - HOUR_SECONDS + 17 * 60;
+/** Over an hour ago, or the time at which the API server was given the HPAs would count as a change of their settings. */
+export const END_SECONDS = floorTo(Date.now() / 1000, HOUR_SECONDS) - 2 * HOUR_SECONDS + 17 * 60;
 
 export function fleet(length = WORKLOADS): Planted[] {
   const random = seededRandom(1);

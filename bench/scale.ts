@@ -58,6 +58,8 @@ export async function measureScale(workloadCount: number) {
   const dataDir = scratchDir();
   const env = {
     ...cluster.env,
+    // As in the image.
+    MALLOC_MMAP_THRESHOLD_: '131072',
     NODE_OPTIONS: `--import ${new URL('held-clock.mjs', import.meta.url)}`,
     CLOCK_SECONDS: `${FIRST_RUN_SECONDS},${END_SECONDS}`,
   };
