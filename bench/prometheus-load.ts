@@ -12,7 +12,7 @@ import { startPrometheus, type TestPrometheus, type TestSeries } from '../test/s
 
 const WORKLOADS = 100;
 const WORKLOADS_AT_FAST_SCRAPES = 24;
-const WARM_RUNS = 3;
+const WARM_RUNS = 12;
 /** Over an hour ago, or the time at which the API server was given the HPAs would count as a change of their settings. */
 export const END_SECONDS = floorTo(Date.now() / 1000, HOUR_SECONDS) - 2 * HOUR_SECONDS + 17 * 60;
 
@@ -99,7 +99,7 @@ async function coldAndHourly(servers: Servers, read: Read) {
   let [coldOutput, output] = ['', ''];
   const cold = await cost(servers[1], async () => (coldOutput = await analyze(servers, read)));
 
-  // One warm run is a few ticks of the CPU counter, so several are averaged.
+  // One warm run costs less than a garbage collection in Prometheus, so many are averaged.
   const dataDir = scratchDir();
   await analyze(servers, read, dataDir, WARM_RUNS);
   const hourly = await cost(servers[1], async () => {
