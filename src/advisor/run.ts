@@ -3,7 +3,6 @@ import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { HeadroomError, asError, messageOf } from '../model/errors.js';
 import { emptyHistory, mayRest, stepSecondsFor, windowEndingAt, type TimeWindow } from '../model/history.js';
 import { workloadKey, type TargetRef, type Workload } from '../model/workload.js';
-import type { AdviceInput } from '../recommend/input.js';
 import { SpareCapacityTally } from '../recommend/spare-capacity.js';
 import type { Cause } from '../schema/conditions.js';
 import type { PolicySpec } from '../schema/policy.js';
@@ -11,7 +10,6 @@ import { INSTANCE_LABEL, type Recommendation } from '../schema/recommendation.js
 import { assign, type Assignment } from './assign.js';
 import { holderOf, targetKeyOf } from './claims.js';
 import type { LostObjects } from './lost-objects.js';
-import { resolvePolicy } from './policy.js';
 import type { Calculator, HistoryResult, HistorySource, Inventory, Log, WorkloadSource } from './ports.js';
 import { Publisher, type PublisherOptions, type Task } from './publisher.js';
 import type { StandingAdvice } from './standing-advice.js';
@@ -281,25 +279,4 @@ export async function runOnce(options: RunOptions, signal: AbortSignal, only?: T
   const run = new Run(options, signal);
   await run.execute(only);
   return run.outcome;
-}
-
-/** What a Recommendation's advice would be computed from now. Undefined when its workload is gone. */
-export async function readInput(
-  options: RunOptions,
-  recommendation: Recommendation,
-  signal?: AbortSignal,
-): Promise<AdviceInput | undefined> {
-  const { metadata, spec } = recommendation;
-  const workload = await options.workloads.readOne(metadata.namespace, spec.targetRef, signal);
-  if (!workload) return undefined;
-  const { policy } = resolvePolicy(options.defaults, workload, spec.policy);
-  for await (const result of options.history.read(
-    [askingFor(workload, policy)],
-    windowEndingAt(options.clock(), options.windowSeconds),
-    signal,
-  )) {
-    if ('error' in result) throw result.error;
-    return { workload, policy, history: result.history };
-  }
-  return undefined;
 }
