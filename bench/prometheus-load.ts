@@ -99,7 +99,7 @@ async function coldAndHourly(servers: Servers, read: Read) {
   let [coldOutput, output] = ['', ''];
   const cold = await cost(servers[1], async () => (coldOutput = await analyze(servers, read)));
 
-  // One warm run costs less than a garbage collection in Prometheus, so many are averaged.
+  // Identical warm runs differ threefold in what they cost Prometheus, so many are averaged.
   const dataDir = scratchDir();
   await analyze(servers, read, dataDir, WARM_RUNS);
   const hourly = await cost(servers[1], async () => {
