@@ -93,7 +93,7 @@ export interface Decided extends Decision {
 
 /** Mends each plan, and leaves out an option that still adds a risk. `risk` is one that the advised plan still adds. */
 function assessed(evidence: Evidence, decision: Decision): Decided & { risk?: Risk } {
-  const inForce = advisedPlanName(evidence.autoscaler);
+  const advisedName = advisedPlanName(evidence.autoscaler);
   const today = withServedFloor(evidence.live, decision.scheduled?.plan);
   const [plans, withheld, risks] = [{ ...decision }, [] as string[], [] as Risk[]];
   for (const name of ['recommended', 'scheduled'] as const) {
@@ -106,7 +106,7 @@ function assessed(evidence: Evidence, decision: Decision): Decided & { risk?: Ri
     } = mended(evidence, decided.plan, today);
     const ruleFor = (own: FieldRule): FieldRule => rules.find(({ field }) => field === own.field) ?? own;
     plans[name] = { ...decided, ...safe, rules: decided.rules?.map(ruleFor) };
-    if (risk && name === inForce) risks.push(risk);
+    if (risk && name === advisedName) risks.push(risk);
     else if (risk) {
       plans[name] = undefined;
       withheld.push(
@@ -114,7 +114,14 @@ function assessed(evidence: Evidence, decision: Decision): Decided & { risk?: Ri
       );
     }
   }
-  return { ...plans, evidence, advised: plans[inForce]!, current: evaluate(evidence, today), withheld, risk: risks[0] };
+  return {
+    ...plans,
+    evidence,
+    advised: plans[advisedName]!,
+    current: evaluate(evidence, today),
+    withheld,
+    risk: risks[0],
+  };
 }
 
 /** A platform's rules tie CPU to memory, so a plan that they would raise is decided again from the raised sizes. */

@@ -14,7 +14,7 @@ export interface Decision {
   containers: SizedContainer[];
   /** `searched` means that the search chose the HPA's target. `kept` leaves the target, or the lack of an HPA, as it is. */
   method: 'searched' | 'kept';
-  /** The plan that is not in force is absent where it would add a risk. */
+  /** The plan that is not the advised one is absent where it would add a risk. */
   recommended?: DecidedPlan;
   scheduled?: DecidedPlan;
   proposed?: DecidedPlan;

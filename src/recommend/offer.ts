@@ -45,7 +45,7 @@ function priced({ cost }: Advice, monthlyCost: number | undefined): Pick<Offer, 
   return { monthlyCost: roundTo(monthlyCost, 2), monthlySaving: roundTo(cost.currentMonthly - monthlyCost, 2) };
 }
 
-/** All the way to a plan, by default the one in force. Undefined where the advice has no such plan. */
+/** All the way to a plan, by default the advised one. Undefined where the advice has no such plan. */
 export function adviceOffer(advice: Advice, name: PlanName = advisedPlanName(advice.hpa)): Offer | undefined {
   const [to, hpa] = [planOf(advice, name), planAdviceOf(advice, name)];
   if (!to) return undefined;
@@ -58,7 +58,7 @@ export function adviceOffer(advice: Advice, name: PlanName = advisedPlanName(adv
 }
 
 /** The change to make now, on the way to the advised plan. Without a next step, that is the advice itself. */
-function inForceStep(advice: Advice): Offer | undefined {
+function stepOffer(advice: Advice): Offer | undefined {
   const [whole, { nextStep, cost }] = [adviceOffer(advice), advice];
   if (!whole || !nextStep) return whole;
   const { kind, containers, monthlySaving, hpa: own, ...step } = nextStep;
@@ -104,7 +104,7 @@ function withoutFloor({ floor, hpa, ...pod }: AutoscaledPlan): AutoscaledPlan {
  * adds pods to the step that was assessed, so it has no figures of its own.
  */
 export function nextOffer(advice: Advice, choice: FloorChoice = advisedPlanName(advice.hpa)): Offer | undefined {
-  const offer = inForceStep(advice);
+  const offer = stepOffer(advice);
   if (!offer?.to.hpa || choice === advisedPlanName(advice.hpa)) return offer;
   const other = adviceOffer(advice, choice);
   const isPartOfTheWay = offer.step && (offer.kind !== 'step' || offer.step.remainingSteps > 0);

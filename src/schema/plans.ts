@@ -1,4 +1,4 @@
-// The only way between a status and a Plan, and the only place that knows which plan is in force.
+// The only way between a status and a Plan, and the only place that knows which plan is the advised one.
 // The page and the workers load this file, so it imports no package.
 import { UNKNOWN_FLOOR, gaugeFloor, type Plan, type PlanContainer } from '../model/plan.js';
 import { diff, type Change } from '../model/plan-diff.js';

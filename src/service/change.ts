@@ -57,7 +57,7 @@ function presentOf({ containers = [], podRequests, hpa, templateRef, rewrittenBy
   ]);
 }
 
-/** The advice in force has moved. Its floor follows last week hour by hour, which is no new advice. */
+/** The advised plan has moved. Its floor follows last week hour by hour, which is no new advice. */
 export function differsMaterially(before: Advice, after: Advice): boolean {
   return (
     presentOf(before) !== presentOf(after) ||

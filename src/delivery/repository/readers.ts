@@ -5,8 +5,8 @@ import { homesOf, lineageOf, type Placed, type Source } from './forms/source.js'
 import type { Survey } from './survey.js';
 
 /** The sources, with those that define them or hold their values. */
-function withCarriers(sources: Source[]): Set<string> {
-  const all = sources.flatMap((source) => [source, ...source.carriers.map((each) => each.source)]).flatMap(lineageOf);
+function withDefiners(sources: Source[]): Set<string> {
+  const all = sources.flatMap((source) => [source, ...source.definedBy.map((each) => each.source)]).flatMap(lineageOf);
   return new Set(all.map(({ id }) => id));
 }
 
@@ -30,7 +30,7 @@ export class Readers {
 
   /** For an edit of these sources together: whether a file, or another home, reaches them and nothing else. */
   ownTest(edited: Source[]): (home: string) => boolean {
-    const inside = withCarriers(edited);
+    const inside = withDefiners(edited);
     const pinned = new Set(edited.flatMap(lineageOf).flatMap((source) => source.pinned?.paths ?? []));
     return (home) => {
       const readers = this.#of(home);
@@ -44,7 +44,7 @@ export class Readers {
    */
   narrowestHome(placed: Placed, namesakes: Placed[]): { home: string; sources: Source[] } | undefined {
     const sources = namesakes.map(({ source }) => source);
-    const inside = withCarriers(sources);
+    const inside = withDefiners(sources);
     const homes = homesOf(placed)
       .toReversed()
       .flatMap((home) => {

@@ -4,7 +4,7 @@ import type { Advice, DrillFigures } from '../../schema/advice.js';
 import type { ReplayedPlan, Series } from '../../schema/api.js';
 import { advisedPlanName, type ReplayedName } from '../../schema/plans.js';
 
-/** "Recommended" is always where the steps end. Whether that has a weekly floor depends on what is in force. */
+/** "Recommended" is always where the steps end. Whether that has a weekly floor depends on whether the workload has one today. */
 export function planLabels({ hpa }: Advice): Record<ReplayedName, string> {
   const hasFloor = advisedPlanName(hpa) === 'scheduled';
   return {

@@ -53,14 +53,14 @@ export interface State {
 }
 
 function shownOf(status: RecommendationStatus, choice: Choice): Shown {
-  const inForce = advisedPlanName(status.hpa);
-  const plan = status.hpa?.[choice.plan] ? choice.plan : inForce;
+  const advisedName = advisedPlanName(status.hpa);
+  const plan = status.hpa?.[choice.plan] ? choice.plan : advisedName;
   const { isWhole } = choice;
   const event = status.events?.find(({ name }) => name === choice.event?.name);
   if (choice.event && event && hasEventPatch(status, event))
     return {
       status,
-      plan: inForce,
+      plan: advisedName,
       isWhole,
       event: choice.event,
       name: 'current',
@@ -68,8 +68,8 @@ function shownOf(status: RecommendationStatus, choice: Choice): Shown {
     };
   const next = nextOffer(status, plan);
   // Taking the floor on is a step of its own, also where the plan without one is reached.
-  const isStep = !isWhole && (stepTitle(next) !== undefined || (plan === 'scheduled' && plan !== inForce));
-  const name = !isStep ? plan : stepTitle(next) ? 'step' : inForce;
+  const isStep = !isWhole && (stepTitle(next) !== undefined || (plan === 'scheduled' && plan !== advisedName));
+  const name = !isStep ? plan : stepTitle(next) ? 'step' : advisedName;
   return { status, plan, isWhole, name, offer: isStep ? next : adviceOffer(status, plan) };
 }
 
