@@ -16,20 +16,22 @@ function routes(): string[] {
 }
 
 const limits = [
-  `Body | ${LIMITS.bodyBytes / 1024} KiB, nested ${LIMITS.bodyDepth} deep | 413, 400`,
-  `Items in a page | ${LIMITS.pageItems} | 400`,
-  `Points in a series | ${LIMITS.seriesPoints} | 400`,
-  `Length of a snooze | ${LIMITS.snoozeDays} days | 400`,
-  `Requested runs | ${LIMITS.runsPerMinute} a minute | 429`,
-  `Changes to snoozes | ${LIMITS.snoozesPerMinute} a minute | 429`,
-  `Series and what-if | ${LIMITS.replaysPerMinute} a minute; ${LIMITS.replaysAtOnce} at once and ${LIMITS.replaysWaiting} waiting | 429, 503`,
-  `Reads of history for those | ${LIMITS.historyReadsPerMinute} a minute; the last ${LIMITS.historiesKept} are kept for ${LIMITS.historyKeptSeconds} s | 429`,
+  `A body may have ${LIMITS.bodyBytes / 1024} KiB. | 413`,
+  `A body may be nested ${LIMITS.bodyDepth} levels deep. | 400`,
+  `A page of a list may have ${LIMITS.pageItems} items. | 400`,
+  `A series may have ${LIMITS.seriesPoints} points. | 400`,
+  `A snooze may last ${LIMITS.snoozeDays} days. | 400`,
+  `Callers may request ${LIMITS.runsPerMinute} runs a minute. | 429`,
+  `Callers may change ${LIMITS.snoozesPerMinute} snoozes a minute. | 429`,
+  `Callers may ask for ${LIMITS.replaysPerMinute} series and what-ifs a minute. | 429`,
+  `Headroom works on ${LIMITS.replaysAtOnce} series and what-ifs at once, and lets ${LIMITS.replaysWaiting} more wait. | 503`,
+  `Series and what-ifs may read ${LIMITS.historyReadsPerMinute} histories a minute. The last ${LIMITS.historiesKept} are kept for ${LIMITS.historyKeptSeconds} s, and are not read again. | 429`,
 ];
 
 export default function generateApiReference(): Record<string, string> {
   const cells = (row: string): string[] => row.split(' | ');
   return fillPage('docs/api.md', {
-    routes: table(['Route', 'Gives or does', 'Parameters'], routes().map(cells)),
-    limits: table(['What', 'Limit', 'Past it'], limits.map(cells)),
+    routes: table(['Route', 'Purpose', 'Parameters'], routes().map(cells)),
+    limits: table(['Limit', 'Status past the limit'], limits.map(cells)),
   });
 }

@@ -4,5 +4,5 @@ import { code, fillPage, table } from '../markdown.js';
 
 export default function generateFollowUpReference(): Record<string, string> {
   const rows = Object.entries(FOLLOW_UP_STATES).map(([state, { when, offers }]) => [code(state), when, offers]);
-  return fillPage('docs/steps.md', { states: table(['State', 'Means', 'What is offered'], rows) });
+  return fillPage('docs/steps.md', { states: table(['State', 'Meaning', 'What is offered'], rows) });
 }

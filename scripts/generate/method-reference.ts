@@ -8,17 +8,17 @@ export default function generateMethodReference(): Record<string, string> {
   const rules = Object.entries(RULES).map(([group, meanings]) => [
     group,
     table(
-      ['Rule', 'Sets'],
+      ['Rule', 'Meaning'],
       Object.entries(meanings).map(([rule, meaning]) => [code(rule), meaning]),
     ),
   ]);
   const findings = Object.entries<FindingKind>(FINDINGS).map(([type, { severity, worseWhen, meaning }]) => [
     code(type),
-    worseWhen ? `${severity}; ${WORSE[severity]} ${worseWhen}` : severity,
-    meaning,
+    severity,
+    worseWhen ? `${meaning} The severity is ${WORSE[severity]} ${worseWhen}.` : meaning,
   ]);
   return fillPage('docs/method.md', {
     ...Object.fromEntries(rules),
-    findings: table(['Finding', 'Severity', 'Means'], findings),
+    findings: table(['Finding', 'Severity', 'Meaning'], findings),
   });
 }

@@ -9,17 +9,20 @@ export const settingSchema = z.object({
 
 /** Where a workload stands after advice is given, and what it is offered there. The manual's table comes from this. */
 export const FOLLOW_UP_STATES = {
-  Proposed: { when: 'There is advice that is not applied.', offers: 'The next step' },
+  Proposed: { when: 'There is advice that is not applied.', offers: 'Headroom offers the next step.' },
   Watching: {
     when: 'A setting moved toward the advice, and has not yet run through a weekday peak.',
-    offers: 'Only fixes',
+    offers: 'Headroom offers only fixes.',
   },
-  HeldUp: { when: 'The change ran through a weekday peak with no harm.', offers: 'The next step' },
+  HeldUp: { when: 'The change ran through a weekday peak with no harm.', offers: 'Headroom offers the next step.' },
   Harmed: {
     when: 'The verdict is `Worse`. Only a revert, or the harm leaving the history, ends this.',
-    offers: 'The revert, and fixes',
+    offers: 'Headroom offers the revert, and fixes.',
   },
-  TakenBack: { when: 'The change was undone.', offers: 'Nothing past what it went back to' },
+  TakenBack: {
+    when: 'The change was undone.',
+    offers: 'Headroom offers nothing leaner than the settings that were restored.',
+  },
 } as const;
 
 export type FollowUpState = keyof typeof FOLLOW_UP_STATES;

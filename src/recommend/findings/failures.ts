@@ -34,7 +34,7 @@ export const FAILURES = {
   OomKilled: {
     severity: 'Warning',
     meaning: 'A container was OOM-killed, or a process in it was.',
-    worseWhen: 'in the last day, unless the limit has risen since',
+    worseWhen: 'for a kill in the last day, unless the limit has risen since',
     find: inEachContainer((container, { workload, history }) => {
       const { name, limits, oomKills, memoryPeakBytes, series } = container;
       if (!oomKills) return undefined;
@@ -55,7 +55,7 @@ export const FAILURES = {
     severity: 'Warning',
     meaning:
       'A CPU metric lacks a request or a container, or the controller has reported `ScalingActive=False` for an hour.',
-    worseWhen: 'when it does not scale at all',
+    worseWhen: 'when the HPA does not scale at all',
     find: inHpa(({ metrics }, context) => {
       const [{ failing }, inactive] = [cpuMetricsOf(context.live), inactivityOf(context)];
       if (inactive && failing.length === 0) {
@@ -73,7 +73,7 @@ export const FAILURES = {
   Throttled: {
     severity: 'Warning',
     meaning: 'A container is throttled at its CPU limit, so its history understates its demand.',
-    worseWhen: 'from 25% in the last day',
+    worseWhen: 'when a quarter of its CPU periods were throttled in the last day',
     find: inEachContainer(
       ({ name, limits, throttled, series }) =>
         throttled &&

@@ -86,7 +86,7 @@ export const MISFITS = {
   BudgetNotMet: {
     severity: 'Info',
     meaning: "No plan keeps overload within the profile's budget, so the advice is the best trade.",
-    worseWhen: 'past twice the budget',
+    worseWhen: 'when overload is over twice the budget',
     find: ({ policy, advised }) => {
       if (advised?.expectedOverloadShare === undefined) return undefined;
       const budgetShare = PROFILES[policy.profile].overloadBudgetPercent / 100;
@@ -99,7 +99,7 @@ export const MISFITS = {
     severity: 'Info',
     meaning: "The pod's own request decides, and is left alone.",
     holdsBack: true,
-    worseWhen: 'when it is under the memory peak',
+    worseWhen: 'when that request is under the memory peak',
     find: inEachResource((key, { live, containers }) => {
       const [request, { noun, write }] = [live.podRequests?.[key], RESOURCES[key]];
       const used = sum(
