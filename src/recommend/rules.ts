@@ -10,7 +10,7 @@ export const RULES = {
     ShortHistory:
       "CPU or memory is not cut where its samples cover under a day, or end over a day early. The same holds where they cover under a week and under 90% of the workload's hours.",
     PodsUnmeasured:
-      'Nothing is cut, and the HPA stays, where the history lacks over 5% of the pods that ran, or any pod of a StatefulSet, in a quarter of all hours or half of the last day.',
+      'Nothing is cut, and the HPA stays, where the history lacks over 5% of the pods that ran, or any pod of a StatefulSet, in a quarter of all hours or half of the last day. Where it lacks only their memory, only memory is held back.',
     Standby:
       "Nothing is cut, and the HPA stays, where a twin such as the other half of a blue-green pair has four times the workload's CPU.",
     PodLimit:

@@ -1,6 +1,6 @@
 // The signals that need one value an hour: memory, throttling, past requests and replica counts.
 import { groupBy } from '../../model/group-by.js';
-import { hourCount, raiseAt, type ContainerHistory, type TimeWindow } from '../../model/history.js';
+import { addAt, hourCount, raiseAt, type ContainerHistory, type TimeWindow } from '../../model/history.js';
 import { forEachKnown, valueAt } from '../../model/stretch.js';
 import { HOUR_SECONDS } from '../../model/time.js';
 import { hasCpuLimit, scalesOnMoreThanCpu } from '../../model/workload.js';
@@ -22,10 +22,9 @@ export function withNativeSidecars(pods: WorkloadObject[]): WorkloadObject[] {
 
 /** `max_over_time` sees every raw sample, where a subquery would miss a spike of one scrape. */
 export async function readMemory(fetcher: Fetcher, pods: WorkloadObject[], window: TimeWindow): Promise<void> {
-  keepHighest(
-    await everyHourByPod(fetcher, { metric: METRICS.memory, pods, take: 'highest' }, window),
-    'memoryPeakBytes',
-  );
+  const all = await everyHourByPod(fetcher, { metric: METRICS.memory, pods, take: 'highest' }, window);
+  keepHighest(all, 'memoryPeakBytes');
+  for (const series of all) forEachKnown(series, (hour) => addAt(series.into.memoryPodCount, hour, 1));
 }
 
 export async function readThrottling(fetcher: Fetcher, allPods: WorkloadObject[], window: TimeWindow): Promise<void> {

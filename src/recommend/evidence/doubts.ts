@@ -9,6 +9,7 @@ import type { RuleName } from '../rules.js';
 import { inGroups, maximum, percentile, sum } from '../statistics.js';
 import { bytes } from '../wording.js';
 import type { Doubt, Evidence } from './examine.js';
+import { podsWithoutMemory } from './measured-pods.js';
 import { evictionTimes } from './memory-use.js';
 import type { UsedContainer } from './usage.js';
 
@@ -26,7 +27,8 @@ function hasOnlyZeroCpu({ series }: UsedContainer, { stepSeconds }: History): bo
 }
 
 function ofContainer(container: UsedContainer, evidence: Evidence): Maybe[] {
-  const { name, signals, throttled, waitsForMemory } = container;
+  const { name, series, signals, throttled, waitsForMemory } = container;
+  const withoutMemory = series && podsWithoutMemory(evidence.workload, series, evidence.history.stepSeconds);
   const doubt = (rule: RuleName, resources: Doubt['resources'], cause: string): Doubt => ({
     rule,
     resources,
@@ -50,6 +52,12 @@ function ofContainer(container: UsedContainer, evidence: Evidence): Maybe[] {
         'NoCpuMeasured',
         CPU,
         `the CPU counter of ${name} stood still for the last day, which may mean that it is broken`,
+      ),
+    withoutMemory &&
+      doubt(
+        'PodsUnmeasured',
+        MEMORY,
+        `the history has the memory of ${name} in only ${withoutMemory.measured} of ${counted(withoutMemory.ran, 'pod')}`,
       ),
     waitsForMemory &&
       doubt('MemoryPressure', MEMORY, `${name} often waits for memory, as it does when its file cache does not fit`),

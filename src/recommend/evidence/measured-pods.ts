@@ -1,5 +1,5 @@
 // Compares the pods that the history measured with the pods that ran. A node that is not scraped leaves no gap to see.
-import { maxKnown, type History } from '../../model/history.js';
+import { maxKnown, type ContainerHistory, type History } from '../../model/history.js';
 import { HOUR_SECONDS, MINUTE_SECONDS } from '../../model/time.js';
 import { runsToCompletion, type Pod, type Workload } from '../../model/workload.js';
 import { median, sum } from '../statistics.js';
@@ -52,6 +52,23 @@ function countsByHour(history: History, slots: Float32Array, starts: number[], n
   return hours;
 }
 
+/** The hours that lack pods, or undefined where those are too few to matter. */
+function shortHours(hours: Hour[], { kind }: Workload): Hour[] | undefined {
+  const leastShare = kind === 'StatefulSet' ? 1 : 1 - TOLERATED_SHARE;
+  const isShort = ({ measured, ran }: Hour): boolean => measured < leastShare * ran;
+  const short = hours.filter(isShort);
+  const matters =
+    short.length > SHORT_SHARE.all * hours.length || hours.slice(-24).filter(isShort).length > SHORT_SHARE.lastDay * 24;
+  return matters ? short : undefined;
+}
+
+function usualCounts(hours: Hour[]): Hour {
+  return {
+    ran: Math.round(median(hours.map(({ ran }) => ran))),
+    measured: Math.round(median(hours.map(({ measured }) => measured))),
+  };
+}
+
 /** Absent where the history has them all. A job's pods are too short-lived to count. */
 export function missingPodsOf(workload: Workload, history: History): MissingPods | undefined {
   if (runsToCompletion(workload)) return undefined;
@@ -65,17 +82,29 @@ export function missingPodsOf(workload: Workload, history: History): MissingPods
   const slots = new Float32Array(history.replicas.length * SLOTS_PER_HOUR + 1);
   for (const pods of counts) raiseBySlot(slots, pods, EDGE_SECONDS / history.stepSeconds);
   const hours = countsByHour(history, slots, starts, notRunning);
-  const leastShare = workload.kind === 'StatefulSet' ? 1 : 1 - TOLERATED_SHARE;
-  const isShort = ({ measured, ran }: Hour): boolean => measured < leastShare * ran;
-  const short = hours.filter(isShort);
-  if (
-    short.length <= SHORT_SHARE.all * hours.length &&
-    hours.slice(-24).filter(isShort).length <= SHORT_SHARE.lastDay * 24
-  )
-    return undefined;
+  const short = shortHours(hours, workload);
+  if (!short) return undefined;
   return {
-    ran: Math.round(median(short.map(({ ran }) => ran))),
-    measured: Math.round(median(short.map(({ measured }) => measured))),
+    ...usualCounts(short),
     measuredShare: sum(hours.map(({ measured, ran }) => Math.min(measured, ran))) / sum(hours.map(({ ran }) => ran)),
   };
+}
+
+/**
+ * A store at its limit of series drops them one by one, so a pod may have its CPU on record and not its memory. Each pod
+ * that used CPU in the middle of an hour must have memory in that hour.
+ */
+export function podsWithoutMemory(
+  workload: Workload,
+  { podCount, memoryPodCount }: ContainerHistory,
+  stepSeconds: number,
+): Hour | undefined {
+  if (runsToCompletion(workload)) return undefined;
+  const hours: Hour[] = [];
+  memoryPodCount.forEach((measured, hour) => {
+    const ran = podCount[((hour + 0.5) * HOUR_SECONDS) / stepSeconds] ?? NaN;
+    if (measured > 0 && ran > 0) hours.push({ measured, ran });
+  });
+  const short = shortHours(hours, workload);
+  return short && usualCounts(short);
 }

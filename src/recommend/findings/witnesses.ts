@@ -39,7 +39,7 @@ export const WITNESS_FINDINGS = {
   PodsUnmeasured: ofDoubt(
     'PodsUnmeasured',
     'Warning',
-    'The history lacks some of the pods that ran. Confidence is low.',
+    'The history lacks some of the pods that ran, or their memory. Where whole pods are missing, confidence is low.',
   ),
   NoCpuMeasured: ofDoubt('NoCpuMeasured', 'Info', "A container's CPU has been exactly zero for a day."),
   Standby: ofDoubt('Standby', 'Info', 'The workload is the idle half of a pair, such as blue and green.'),

@@ -114,6 +114,14 @@ const FLEET: Record<string, Partial<Planted>> = {
     pods: () => 3,
     rewrite: (one) => (fromKubelet(one) && one.labels.pod === 'unscraped-0' ? [] : [one]),
   },
+  'memory-dropped': {
+    kind: 'StatefulSet',
+    pods: () => 3,
+    rewrite: (one) =>
+      one.labels.__name__ === 'container_memory_working_set_bytes' && one.labels.pod === 'memory-dropped-0'
+        ? []
+        : [one],
+  },
   'one-silent': {
     kind: 'StatefulSet',
     rewrite: (one) => [
@@ -214,6 +222,7 @@ describeWith(['prometheus', 'kube-apiserver'], 'a second witness', () => {
     ['leak-fixed', 1024, 'LeakFixed'],
     ['pod-limit', 420, 'BoundBelowNeed'],
     ['unscraped', 2048, 'PodsUnmeasured'],
+    ['memory-dropped', 2048, 'PodsUnmeasured'],
     ['api-green', 2048, 'Standby'],
   ])('gives %s a memory request of %iMi, and the finding %s', (name, memoryMib, finding) => {
     expect(requests(name).memoryBytes / MIB).toBe(memoryMib);
@@ -245,6 +254,7 @@ describeWith(['prometheus', 'kube-apiserver'], 'a second witness', () => {
     ['steps-back', 0.25, 0.3],
     ['steps-back-scaled', 1, 1],
     ['unscraped', 1, 1],
+    ['memory-dropped', 0.19, 0.25],
     ['one-silent', 1, 1],
     ['zeros', 1, 1],
     ['api-green', 1, 1],

@@ -135,6 +135,18 @@ describe('the pods that were measured', () => {
     expect([isDoubted(39, many), isDoubted(39, { ...many, kind: 'StatefulSet' })]).toEqual([false, true]);
   });
 
+  it.each([
+    ['all along', 3, 2, 0, 2048],
+    ['for the last day', 3, 2, -24, 2048],
+    ['for six hours', 3, 2, -6, 475],
+    ['for one pod of many', 40, 39, 0, 475],
+    ['for no pod', 3, 3, 0, 475],
+  ])('hold a cut of memory back only as far as it matters, when memory is missing %s', (_, pods, seen, from, mib) => {
+    const input = fixed({}, { pods: () => pods }, { replicas: pods, pods: running(pods) });
+    input.history.containers.get('app')!.memoryPodCount.fill(pods).fill(seen, from);
+    expect(memoryMib(input)).toBe(mib);
+  });
+
   it('need not include a pod that found no node', () =>
     expect(
       isDoubted(2, { replicas: 3, pods: [...running(2), { name: 'pending', oomKills: [], containers: [] }] }),
