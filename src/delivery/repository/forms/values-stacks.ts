@@ -1,7 +1,8 @@
 // Which files of values are installed on top of which, where only their names tell.
 import { posix } from 'node:path';
+import { groupBy } from '../../../model/group-by.js';
 import { serviceWordsOf } from '../path-words.js';
-import { folderOf, isWithin } from '../tree.js';
+import { folderOf } from '../tree.js';
 
 /** A file or folder with one of these words in its name is what every environment starts from. */
 const COMMON_NAME = /(^|[-_.])(common|base|defaults?|shared|globals?)([-_.]|$)/i;
@@ -9,32 +10,65 @@ const COMMON_NAME = /(^|[-_.])(common|base|defaults?|shared|globals?)([-_.]|$)/i
 const stemOf = (path: string): string => path.replace(/\.ya?ml$/, '');
 const hasCommonName = (path: string): boolean => COMMON_NAME.test(posix.basename(path));
 
-/** `config/common/web.yaml` lies under `config/prod/web.yaml`, and under `config/envs/prod/web.yaml`. */
-function isInCommonFolderOf(base: string, path: string): boolean {
-  const segments = base.split('/');
-  return segments.slice(0, -1).some((folder, depth) => {
-    const [above, below] = [segments.slice(0, depth).join('/'), segments.slice(depth + 1).join('/')];
-    if (!COMMON_NAME.test(folder) || !isWithin(path, above) || !path.endsWith(`/${below}`)) return false;
-    return !COMMON_NAME.test(path.split('/')[depth]!);
-  });
+/**
+ * How one file is found to lie under another: `ofBase` of the lower and `ofTop` of the upper share a key. A repository may
+ * have thousands of files, so no two are compared.
+ */
+interface Tie {
+  ofBase: (path: string) => string[];
+  ofTop: (path: string) => string[];
 }
+
+const keyAround = (segments: string[], from: number, to: number): string =>
+  JSON.stringify([segments.slice(0, from), segments.slice(to)]);
+
+/** `config/common/web.yaml` lies under `config/prod/web.yaml`, and under `config/envs/prod/web.yaml`. */
+const COMMON_FOLDER: Tie = {
+  ofBase(path) {
+    const segments = path.split('/');
+    return segments
+      .slice(0, -1)
+      .flatMap((folder, depth) => (COMMON_NAME.test(folder) ? keyAround(segments, depth, depth + 1) : []));
+  },
+  ofTop(path) {
+    const segments = path.split('/');
+    return segments.flatMap((segment, from) =>
+      COMMON_NAME.test(segment) ? [] : segments.slice(from).map((_, count) => keyAround(segments, from, from + count)),
+    );
+  },
+};
 
 /** `web.yaml` lies under `web-prod.yaml`, but not under `web-admin.yaml`, which may be another service's. */
-function isStemOf(base: string, path: string): boolean {
-  const [start, whole] = [stemOf(base), stemOf(path)];
-  const suffix = whole.startsWith(start) ? /^[-_.]([^/]+)$/.exec(whole.slice(start.length))?.[1] : undefined;
-  return suffix !== undefined && (posix.basename(start) === 'values' || serviceWordsOf(suffix, []).length === 0);
-}
-
-/** The names alone tie the two together, whatever keys the upper one has. */
-function isNamedAfter(base: string, path: string): boolean {
-  return isInCommonFolderOf(base, path) || isStemOf(base, path);
-}
+const SAME_STEM: Tie = {
+  ofBase: (path) => [stemOf(path)],
+  ofTop(path) {
+    const whole = stemOf(path);
+    return [...whole.matchAll(/[-_.](?=([^/]+)$)/g)].flatMap(({ index, 1: suffix }) => {
+      const start = whole.slice(0, index);
+      return posix.basename(start) === 'values' || serviceWordsOf(suffix!, []).length === 0 ? start : [];
+    });
+  },
+};
 
 /** A folder's common file, or its plain values.yaml, lies under the other files of values in that folder and below it. */
-function isBaseOfFolder(base: string, path: string): boolean {
-  const isPlain = posix.basename(stemOf(base)) === 'values';
-  return base !== path && (isPlain || hasCommonName(base)) && isWithin(path, folderOf(base));
+const FOLDERS_BASE: Tie = {
+  ofBase: (path) => (posix.basename(stemOf(path)) === 'values' || hasCommonName(path) ? [folderOf(path)] : []),
+  ofTop: (path) => path.split('/').map((_, depth, segments) => segments.slice(0, depth).join('/')),
+};
+
+/** Gives those of `bases` that lie under a file by any of the ties, in their own order. */
+function finderOf(bases: string[], ties: Tie[]): (path: string) => string[] {
+  const keysOf = (side: keyof Tie, path: string): string[] =>
+    ties.flatMap((tie, kind) => tie[side](path).map((key) => `${kind} ${key}`));
+  const entries = bases.flatMap((base, place) => keysOf('ofBase', base).map((key) => ({ key, place })));
+  const byKey = groupBy(entries, ({ key }) => key);
+  return (path) => {
+    const places = keysOf('ofTop', path).flatMap((key) => byKey.get(key)?.map(({ place }) => place) ?? []);
+    return [...new Set(places)]
+      .sort((a, b) => a - b)
+      .map((place) => bases[place]!)
+      .filter((base) => base !== path);
+  };
 }
 
 /**
@@ -43,11 +77,11 @@ function isBaseOfFolder(base: string, path: string): boolean {
  * and an edit of its base would reach it.
  */
 export function stacksOf(fitting: string[], others: string[]): string[][] {
-  const tops = [...fitting, ...others.filter((path) => fitting.some((base) => isNamedAfter(base, path)))];
+  const namedAfter = finderOf(fitting, [COMMON_FOLDER, SAME_STEM]);
+  const lyingUnder = finderOf(fitting, [COMMON_FOLDER, SAME_STEM, FOLDERS_BASE]);
+  const tops = [...fitting, ...others.filter((path) => namedAfter(path).length > 0)];
   const basesOf = (path: string): string[] =>
-    fitting
-      .filter((base) => isNamedAfter(base, path) || isBaseOfFolder(base, path))
-      .sort((a, b) => a.split('/').length - b.split('/').length);
+    lyingUnder(path).sort((a, b) => a.split('/').length - b.split('/').length);
   const stacks = tops.filter((path) => !hasCommonName(path)).map((path) => [...basesOf(path), path]);
   const bases = new Set(stacks.flatMap((stack) => stack.slice(0, -1)));
   // A plain values.yaml may be all that production is installed with. A file that is called common never is.
