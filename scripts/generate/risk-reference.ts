@@ -4,5 +4,5 @@ import { code, fillPage, table } from '../markdown.js';
 
 export default function generateRiskReference(): Record<string, string> {
   const rows = Object.entries(RISK_MEANINGS).map(([type, meaning]) => [code(type), meaning]);
-  return fillPage('docs/check.md', { risks: table(['Risk', 'Means'], rows) });
+  return fillPage('docs/check.md', { risks: table(['Risk', 'Meaning'], rows) });
 }
