@@ -80,9 +80,9 @@ function isForAnotherService({ source, releases }: Candidate, live: Live, fleetN
 /** Of the sources of one Application that render the same object, the last wins. */
 function withoutOverridden(all: Placed[]): Placed[] {
   const isOverriddenBy = (one: Placed, later: Placed): boolean =>
-    !!one.source.definedBy[0] &&
+    !!one.source.definers[0] &&
     one.source !== later.source &&
-    one.source.definedBy[0] === later.source.definedBy[0] &&
+    one.source.definers[0] === later.source.definers[0] &&
     namespaceOf(one) === namespaceOf(later);
   return all.filter((one, index) => !all.slice(index + 1).some((later) => isOverriddenBy(one, later)));
 }

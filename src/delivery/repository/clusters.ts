@@ -33,8 +33,8 @@ function remoteServerOf(application: Placed | undefined): string | undefined {
 }
 
 /** Whether Argo CD deploys a source to another cluster than its own, which it names only by an address. */
-export function hasUnnamedServer({ clusters, definedBy }: Source): boolean {
-  return !clusters && remoteServerOf(definedBy[0]) !== undefined;
+export function hasUnnamedServer({ clusters, definers }: Source): boolean {
+  return !clusters && remoteServerOf(definers[0]) !== undefined;
 }
 
 export class Clusters implements ClusterNames {
@@ -100,7 +100,7 @@ export class Clusters implements ClusterNames {
   of(source: Source): string[] {
     if (source.clusters) return source.clusters;
     const paths = lineageOf(source).flatMap((each) =>
-      [...each.paths, each.entry ?? [], each.definedBy.flatMap((one) => one.source.fileOf?.(one.object) ?? [])].flat(),
+      [...each.paths, each.entry ?? [], each.definers.flatMap((one) => one.source.fileOf?.(one.object) ?? [])].flat(),
     );
     const listed = this.#config.sources.flatMap(({ cluster, path }) =>
       cluster && paths.some((each) => isWithin(each, resolvePath('', path) ?? path)) ? cluster : [],

@@ -27,7 +27,7 @@ interface Search {
 function kustomizeRoot({ folder, file }: Kustomization, standing: number): Root {
   return {
     entry: file?.path ?? '',
-    open: (context) => kustomizeSource({ id: folder, title: folder || '.', standing, definedBy: [] }, folder, context),
+    open: (context) => kustomizeSource({ id: folder, title: folder || '.', standing, definers: [] }, folder, context),
   };
 }
 
@@ -35,7 +35,7 @@ function fileRoot(path: string, tree: Tree): Root {
   // A file beside a kustomization that does not list it is most likely a leftover.
   const beside = kustomizationFileIn(tree, folderOf(path));
   const standing = beside ? STANDING.doubtful : STANDING.found;
-  const base = { id: path, title: path, standing, definedBy: [], namespace: textAt(firstMapOf(beside), 'namespace') };
+  const base = { id: path, title: path, standing, definers: [], namespace: textAt(firstMapOf(beside), 'namespace') };
   return {
     entry: path,
     open: (context) => manifestsSource(base, 'file', [path], [context.tree.get(path) ?? []].flat()),

@@ -26,7 +26,7 @@ function best<T>(all: T[], ...scores: ((item: T) => number | boolean)[]): T[] {
 
 /** The files that declare an object and each object that leads to it. */
 function declaringFiles(placed: Placed): string[] {
-  const chain = [placed, ...lineageOf(placed.source).flatMap(({ definedBy }) => definedBy.slice(0, 1))];
+  const chain = [placed, ...lineageOf(placed.source).flatMap(({ definers }) => definers.slice(0, 1))];
   return chain.flatMap(({ source, object }) => source.fileOf?.(object) ?? []);
 }
 

@@ -150,7 +150,7 @@ export async function prove(before: Survey, after: Survey, intents: Intent[], su
   const defining = new Set(
     [...bySource.keys()]
       .flatMap((id) => [earlier.get(id), later.get(id)].flatMap((source) => (source ? lineageOf(source) : [])))
-      .flatMap((source) => source.definedBy.map((each) => `${each.source.id} ${idOf(each.object)}`)),
+      .flatMap((source) => source.definers.map((each) => `${each.source.id} ${idOf(each.object)}`)),
   );
   const verdicts = await Promise.all(
     before.sources.flatMap((old) => {

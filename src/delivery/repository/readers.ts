@@ -6,7 +6,7 @@ import type { Survey } from './survey.js';
 
 /** The sources, with those that define them or hold their values. */
 function withDefiners(sources: Source[]): Set<string> {
-  const all = sources.flatMap((source) => [source, ...source.definedBy.map((each) => each.source)]).flatMap(lineageOf);
+  const all = sources.flatMap((source) => [source, ...source.definers.map((each) => each.source)]).flatMap(lineageOf);
   return new Set(all.map(({ id }) => id));
 }
 

@@ -137,7 +137,7 @@ function definedSources(definition: Placed, context: Context, renderings: Survey
     above !== definition.source &&
     isDeepStrictEqual(above.clusters, definition.source.clusters) &&
     !!renderings.get(above)?.objects.some((object) => isDeepStrictEqual(object, definition.object));
-  return lineageOf(definition.source).some((above) => isItself(above.definedBy[0]) || isInstalledBy(above))
+  return lineageOf(definition.source).some((above) => isItself(above.definers[0]) || isInstalledBy(above))
     ? []
     : form.sourcesOf(definition, context);
 }

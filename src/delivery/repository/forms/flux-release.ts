@@ -161,7 +161,7 @@ function sourcesOf(definition: Placed, context: Context): Source[] {
     standing: Math.max(STANDING.released, parent.standing),
     clusters: context.clusters.ofFlux(definition),
     mayGainHome: parent.mayGainHome,
-    definedBy: [definition, ...referred.map(({ holder }) => holder)],
+    definers: [definition, ...referred.map(({ holder }) => holder)],
     namespace: textAt(object, 'spec', 'targetNamespace') ?? namespaceOf(definition),
   };
   const skipSchema = valueAt(object, ['spec', 'upgrade', 'disableSchemaValidation']) === true;

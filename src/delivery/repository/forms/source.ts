@@ -18,7 +18,7 @@ export interface Source {
   /** The source that renders the object that defines this one. */
   parent?: Source;
   /** The objects of other sources that say how this one is rendered, its definition first. */
-  definedBy: Placed[];
+  definers: Placed[];
   /** The folder or chart that it is deployed from, and any files of values. */
   paths: string[];
   /** Every file that it reads, once for each time that it does. */
@@ -60,7 +60,7 @@ export interface Source {
 /** What a form is told of a source. It works out the rest. */
 export type Identity = Pick<
   Source,
-  'id' | 'title' | 'standing' | 'parent' | 'definedBy' | 'namespace' | 'unnamedChart' | 'clusters' | 'mayGainHome'
+  'id' | 'title' | 'standing' | 'parent' | 'definers' | 'namespace' | 'unnamedChart' | 'clusters' | 'mayGainHome'
 >;
 
 export interface Placed {
@@ -149,7 +149,7 @@ export function definedBy(definition: Placed, part = ''): Identity {
     title: `${name} (${[...new Set([file ?? top, top])].join(', from ')})`,
     standing: STANDING.pointedAt,
     parent: source,
-    definedBy: [definition],
+    definers: [definition],
     clusters: source.clusters,
   };
 }

@@ -44,7 +44,7 @@ export function installRoot(install: Install, standing: number = STANDING.found)
         id,
         title: `the chart ${chartPath || chartName}${paths.length > 0 ? ` with ${paths.join(' and ')}` : ''}`,
         standing,
-        definedBy: [],
+        definers: [],
         namespace: release?.namespace,
         clusters: clusters.length > 0 ? clusters.map((name) => context.clusters.named(name)) : undefined,
         unnamedChart: release ? undefined : chartName,
