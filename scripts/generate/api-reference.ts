@@ -1,4 +1,5 @@
 // The tables of routes and limits in docs/api.md.
+import { counted } from '../../src/model/text.js';
 import { OPERATIONS } from '../../src/schema/api-operations.js';
 import { API_LIMITS as LIMITS } from '../../src/schema/api.js';
 import { openApiDocument } from '../../src/schema/openapi.js';
@@ -21,7 +22,7 @@ const limits = [
   `A page of a list may have ${LIMITS.pageItems} items. | 400`,
   `A series may have ${LIMITS.seriesPoints} points. | 400`,
   `A snooze may last ${LIMITS.snoozeDays} days. | 400`,
-  `Callers may request ${LIMITS.runsPerMinute} runs a minute. | 429`,
+  `Callers may request ${counted(LIMITS.runsPerMinute, 'run')} a minute. | 429`,
   `Callers may change ${LIMITS.snoozesPerMinute} snoozes a minute. | 429`,
   `Callers may ask for ${LIMITS.replaysPerMinute} series and what-ifs a minute. | 429`,
   `Headroom works on ${LIMITS.replaysAtOnce} series and what-ifs at once, and lets ${LIMITS.replaysWaiting} more wait. | 503`,
