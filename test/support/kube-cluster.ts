@@ -87,6 +87,9 @@ export async function startCluster({ apiServerFlags = [] as string[] } = {}) {
     150,
   );
 
+  const crdServed = () =>
+    waitFor('the CRD to be served', () => api('GET', '/apis/kube-headroom.io/v1alpha1/recommendations'));
+
   return {
     url,
     dir,
@@ -99,9 +102,10 @@ export async function startCluster({ apiServerFlags = [] as string[] } = {}) {
     api,
     kubectl,
     kubeconfigFor,
+    crdServed,
     async installCrd() {
       await kubectl(['apply', '--server-side', '-f', CRD_FILE]);
-      await waitFor('the CRD to be served', () => api('GET', '/apis/kube-headroom.io/v1alpha1/recommendations'));
+      await crdServed();
     },
     async ensureNamespace(name: string, metadata: object = {}) {
       await api('POST', '/api/v1/namespaces', { metadata: { name, ...metadata } }).catch((error) => {

@@ -54,7 +54,7 @@ describeWith([...CLUSTER_TOOLS, 'prometheus', 'gitea'], 'the tutorial', () => {
     expect(BLOCKS).toHaveLength(9);
     for (const [, commands = '', shown = ''] of BLOCKS) {
       if (commands.startsWith('headroom serve')) {
-        await cluster.kubectl(['wait', '--for=condition=Established', 'crd', '--all']);
+        await cluster.crdServed();
         service = await startServe(commands.trim().split(' ').slice(2), { env });
         onTestFinished(async () => void (await service.stop()));
         await runsEnded(1);
