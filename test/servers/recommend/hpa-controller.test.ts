@@ -12,7 +12,7 @@ import { renderChart } from '../../support/chart.js';
 import { ClusterAgent } from '../../support/cluster-agent.js';
 import { modelOf, seededCase, type HpaCase } from '../../support/hpa-cases.js';
 import { startHpaRig, type HpaRig } from '../../support/hpa-rig.js';
-import { ONE_CORE_POD, timedRun } from '../../support/hpa-timed-run.js';
+import { ONE_CORE_POD, SETTLE_SECONDS, timedRun } from '../../support/hpa-timed-run.js';
 import { CLUSTER_TOOLS, startCluster, type TestCluster } from '../../support/kube-cluster.js';
 import { runOk, waitFor } from '../../support/processes.js';
 import { installOpenCrd } from '../../support/third-party-crds.js';
@@ -142,14 +142,16 @@ describeWith([...CLUSTER_TOOLS, 'kube-controller-manager', 'helm'], 'the real HP
       {
         name: 'default-policies',
         replicas: 1,
-        demandCores: [7, 7, 7, 7, 7, 7, 7, 7, 7, 7],
+        // The second step up comes a period after the first, however quickly the syncs follow each other.
+        demandCores: Array(2 + Math.ceil(15 / SETTLE_SECONDS)).fill(7),
         behavior: { scaleDown: { stabilizationWindowSeconds: 0 } },
         durations: [15],
       },
       {
         name: 'both-windows',
         replicas: 4,
-        demandCores: [4, 5, 4, 5, 5, 1, 2, 1, 1, 1],
+        // Each half outlasts a window, and no load calls for the starting count, so the run has three counts at any pace.
+        demandCores: [4, 5, 4, 5, 5, 1, 1.5, 1, 1, 1],
         behavior: { scaleUp: { stabilizationWindowSeconds: 6 }, scaleDown: { stabilizationWindowSeconds: 6 } },
         durations: [6, 15],
       },
