@@ -1,38 +1,29 @@
 // The change to whichever object decides a workload's scaling: its HPA, or the ScaledObject that owns the HPA.
-import { canonicalJson } from '../../model/canonical-json.js';
 import {
   amountOf,
   metricIdentity,
   metricName,
   resourceOf,
   sameMetrics,
-  scaleDownWindowSeconds,
-  scaleUpWindowSeconds,
   targetOf,
-  withScaleUpWindow,
   type HpaMetric,
   type HpaSpec,
 } from '../../model/hpa.js';
-import {
-  TRANSFER_ANNOTATION,
-  allowsZero,
-  isFloorTrigger,
-  isMeantToReachZero,
-  triggerIndexOf,
-} from '../../model/keda.js';
+import { TRANSFER_ANNOTATION, isFloorTrigger, triggerIndexOf } from '../../model/keda.js';
 import type { Setting } from '../../model/plan-diff.js';
-import type { TargetRef } from '../../model/workload.js';
-import type { HpaAdvice } from '../../schema/advice.js';
-import { cronTriggersFor, type CronTrigger } from './cron-triggers.js';
-import { Refusal, type Edit, type JsonMap, type ListItem, type ObjectEdits, type Path } from './edits.js';
-import { datadogFloorMetric, floorMetric } from './floor-metric.js';
+import { behaviorEdits } from './behavior-edits.js';
+import { Refusal, set, type Edit, type JsonMap, type ListItem, type ObjectEdits } from './edits.js';
+import {
+  HPA,
+  HPA_CONFIG,
+  SCALED_OBJECT,
+  floorTriggersOf,
+  hpaMetricsOf,
+  mustStopIdling,
+  type AutoscalerContext,
+} from './scaler.js';
 import { cronFloorOf, keepsCronFloor, readsGauge, scalingDiff, type Scaling } from './scaling.js';
 
-export const HPA_KIND = 'HorizontalPodAutoscaler';
-const HPA = { apiVersion: 'autoscaling/v2', kind: HPA_KIND };
-export const SCALED_OBJECT = { apiVersion: 'keda.sh/v1alpha1', kind: 'ScaledObject' };
-
-const HPA_CONFIG = ['spec', 'advanced', 'horizontalPodAutoscalerConfig'];
 const TRIGGERS = ['spec', 'triggers'];
 
 export interface AutoscalerEdits extends ObjectEdits {
@@ -49,13 +40,6 @@ interface Trigger {
   /** What it makes of any other, and the key of that one's threshold. */
   customMetric?: HpaMetric;
   thresholdKey?: string;
-}
-
-export interface AutoscalerContext {
-  namespace: string;
-  workload: TargetRef;
-  hpa: HpaAdvice;
-  fromSeconds: number;
 }
 
 /** Gives the edits from each state to the next, and follows what they do to the owner and to its list of triggers. */
@@ -202,53 +186,6 @@ function thresholdEdits(triggers: Trigger[], now: Scaling, next: Scaling): Edit[
   });
 }
 
-/** The object that decides the scaling today. */
-export function scalerOf({ name, scaledObject }: HpaAdvice): TargetRef {
-  return scaledObject ? { ...SCALED_OBJECT, name: scaledObject.name } : { ...HPA, name };
-}
-
-/** Each setting of that object as a plan has it, whether it changes or not. Triggers are left out. */
-export function restatedScaler(context: AutoscalerContext, plan: Scaling): Edit[] {
-  const { scaledObject } = context.hpa;
-  const { minReplicas, maxReplicas } = plan.hpa;
-  const parent = scaledObject ? HPA_CONFIG : ['spec'];
-  const settings = scaledObject
-    ? { minReplicaCount: keepsZeroMinimum(context.hpa) ? 0 : minReplicas, maxReplicaCount: maxReplicas }
-    : { minReplicas, maxReplicas, metrics: hpaMetricsOf(context, plan) };
-  return [
-    ...Object.entries(settings).map(([key, value]) => set(['spec', key], value)),
-    ...restatedBehavior(parent, plan.hpa),
-  ];
-}
-
-export function restatedBehavior(parent: Path, spec: HpaSpec): Edit[] {
-  return [
-    ...behaviorEdits(parent, { ...spec, behavior: undefined }, spec),
-    set([...parent, 'behavior', 'scaleDown', 'stabilizationWindowSeconds'], scaleDownWindowSeconds(spec)),
-    set([...parent, 'behavior', 'scaleUp', 'stabilizationWindowSeconds'], scaleUpWindowSeconds(spec)),
-  ];
-}
-
-export function hpaMetricsOf({ namespace, workload }: AutoscalerContext, scaling: Scaling): HpaMetric[] {
-  const metricOf = scaling.floorCarrier === 'Datadog' ? datadogFloorMetric : floorMetric;
-  return [...scaling.hpa.metrics, ...(readsGauge(scaling) ? [metricOf(namespace, workload)] : [])];
-}
-
-export function floorTriggersOf({ fromSeconds }: AutoscalerContext, scaling: Scaling): CronTrigger[] {
-  const floor = cronFloorOf(scaling);
-  return floor ? cronTriggersFor(floor, fromSeconds) : [];
-}
-
-/** A minReplicaCount of 0 that the owner's own triggers make use of stays, whatever the HPA's minimum is. */
-export function keepsZeroMinimum({ scaledObject }: HpaAdvice): boolean {
-  return scaledObject?.minReplicaCount === 0 && isMeantToReachZero(scaledObject);
-}
-
-/** Cron triggers beside cpu and memory ones let KEDA go to zero between them, which it never did without them. */
-export function mustStopIdling({ scaledObject }: HpaAdvice, plan: Scaling): boolean {
-  return !!scaledObject && !!cronFloorOf(plan) && allowsZero(scaledObject) && !isMeantToReachZero(scaledObject);
-}
-
 /** Undefined for a metric that no trigger can be written for. */
 export function triggerOf(metric: HpaMetric): Trigger | undefined {
   const type = resourceOf(metric)?.name;
@@ -271,10 +208,6 @@ function take<Item>(items: Item[], isWanted: (item: Item) => boolean): Item | un
   return index < 0 ? undefined : items.splice(index, 1)[0];
 }
 
-function set(path: Path, value: unknown, live?: string | number): Edit {
-  return { op: 'set', path, value, live };
-}
-
 function boundEdits(now: Scaling, next: Scaling, fields: Partial<Record<Setting, string>>): Edit[] {
   return scalingDiff(now, next).flatMap(({ setting, from, to }) =>
     fields[setting] ? set(['spec', fields[setting]], to, from) : [],
@@ -283,20 +216,4 @@ function boundEdits(now: Scaling, next: Scaling, fields: Partial<Record<Setting,
 
 function hasRules({ behavior }: HpaSpec): boolean {
   return Object.keys({ ...behavior?.scaleUp, ...behavior?.scaleDown }).length > 0;
-}
-
-/** Field by field, so that no empty `behavior` is ever written: even that changes how an HPA scales up. */
-export function behaviorEdits(parent: Path, now: HpaSpec, next: HpaSpec): Edit[] {
-  // A plan that names no scale-up window ends the one that there is.
-  const { scaleUp } = withScaleUpWindow(now, scaleUpWindowSeconds(next)).behavior ?? {};
-  const wanted = {
-    scaleUp: { stabilizationWindowSeconds: scaleUp?.stabilizationWindowSeconds, ...next.behavior?.scaleUp },
-    scaleDown: next.behavior?.scaleDown,
-  };
-  return (['scaleUp', 'scaleDown'] as const).flatMap((direction) => {
-    const live: JsonMap = { ...now.behavior?.[direction] };
-    return Object.entries({ ...wanted[direction] })
-      .filter(([field, value]) => value !== undefined && canonicalJson(value) !== canonicalJson(live[field]))
-      .map(([field, value]) => set([...parent, 'behavior', direction, field], value));
-  });
 }

@@ -10,10 +10,11 @@ import { cautionsOf } from '../../report/cautions.js';
 import type { ContainerAdvice, HpaAdvice } from '../../schema/advice.js';
 import { conditionOf, isReady, isStale } from '../../schema/conditions.js';
 import type { Recommendation, RecommendationStatus } from '../../schema/recommendation.js';
-import { AutoscalerEditor, mustStopIdling, type AutoscalerContext, type AutoscalerEdits } from './autoscaler-edits.js';
+import { AutoscalerEditor, type AutoscalerEdits } from './autoscaler-edits.js';
 import { Refusal, mergesStrategically, type ObjectEdits } from './edits.js';
 import { plannedScaling, scalingNow, type FloorDelivery } from './floor-delivery.js';
 import { isPatchable, podEdits } from './pod-edits.js';
+import { mustStopIdling, type AutoscalerContext } from './scaler.js';
 import { duringRollout, forUnpatchedSidecars, sameDelivery, scalingDiff, type Scaling } from './scaling.js';
 import { wantedOffer, type Wanted } from './wanted.js';
 

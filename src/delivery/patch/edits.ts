@@ -28,6 +28,10 @@ export type JsonMap = Record<string, unknown>;
 /** The workload is left out whole, and this says why. */
 export class Refusal extends Error {}
 
+export function set(path: Path, value: unknown, live?: string | number): Edit {
+  return { op: 'set', path, value, live };
+}
+
 /** Only built-in kinds merge lists by name; for any other, a merge would replace all containers with one. */
 export function mergesStrategically(object: Pick<TargetRef, 'apiVersion'>): boolean {
   return ['', 'apps', 'batch', 'autoscaling'].includes(apiGroupOf(object));

@@ -4,8 +4,9 @@ import { toleratedRatios, type HpaSpec } from '../../model/hpa.js';
 import { isFloorTrigger } from '../../model/keda.js';
 import { percent } from '../../model/text.js';
 import type { HpaAdvice } from '../../schema/advice.js';
-import { keepsZeroMinimum, triggerOf, type AutoscalerContext } from './autoscaler-edits.js';
+import { triggerOf } from './autoscaler-edits.js';
 import { Refusal } from './edits.js';
+import { keepsZeroMinimum, type AutoscalerContext } from './scaler.js';
 import type { Scaling } from './scaling.js';
 
 export type FloorDelivery = 'cron-triggers' | 'external-metric' | 'datadog';

@@ -11,19 +11,12 @@ import {
   type HelmPaths,
   type WorkloadName,
 } from '../../schema/helm-paths.js';
-import {
-  HPA_KIND,
-  behaviorEdits,
-  floorTriggersOf,
-  hpaMetricsOf,
-  keepsZeroMinimum,
-  mustStopIdling,
-  restatedBehavior,
-} from './autoscaler-edits.js';
+import { behaviorEdits, restatedBehavior } from './behavior-edits.js';
 import type { EndState, ScalingChange, WorkloadChange } from './change.js';
 import { Refusal, mergePatchOf, valueAt, type Edit, type JsonMap } from './edits.js';
 import { patchCommands } from './kubectl.js';
 import { istioEdits, resourceEdits } from './pod-edits.js';
+import { HPA_KIND, floorTriggersOf, hpaMetricsOf, keepsZeroMinimum, mustStopIdling } from './scaler.js';
 import { keepsCronFloor, scalingDiff } from './scaling.js';
 import { ALL_AT_ONCE, KEEP_IT, SAFE_ORDER, comment, describeChange } from './stages.js';
 import { toYaml } from './yaml-text.js';

@@ -1,7 +1,7 @@
 // Changes as one POSIX shell script that follows the safe order.
 import { printable } from '../../model/text.js';
 import { apiGroupOf, type TargetRef } from '../../model/workload.js';
-import { HPA_KIND, type AutoscalerEdits } from './autoscaler-edits.js';
+import type { AutoscalerEdits } from './autoscaler-edits.js';
 import type { WorkloadChange } from './change.js';
 import {
   entersList,
@@ -16,6 +16,7 @@ import {
 } from './edits.js';
 import { datadogMetricOf } from './floor-metric.js';
 import { EXPECT_FUNCTION, preconditionsOf, type Precondition } from './preconditions.js';
+import { HPA_KIND } from './scaler.js';
 import { SAFE_ORDER, comment, describeChange, needsRequestsFirst } from './stages.js';
 import { toYaml } from './yaml-text.js';
 

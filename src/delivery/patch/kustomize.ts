@@ -4,7 +4,7 @@ import { escapeRegex } from '../../model/pod-names.js';
 import { apiGroupOf, type TargetRef } from '../../model/workload.js';
 import { parseYamlDocuments } from '../../platform/yaml.js';
 import type { Recommendation } from '../../schema/recommendation.js';
-import { restatedScaler, scalerOf, type AutoscalerEdits } from './autoscaler-edits.js';
+import type { AutoscalerEdits } from './autoscaler-edits.js';
 import { namesInSeveralNamespaces, type WorkloadChange } from './change.js';
 import {
   entersList,
@@ -20,6 +20,7 @@ import {
   type ObjectEdits,
 } from './edits.js';
 import { podEdits } from './pod-edits.js';
+import { restatedScaler, scalerOf } from './scaler.js';
 import { ALL_AT_ONCE, KEEP_IT, SAFE_ORDER, comment, describeChange } from './stages.js';
 import { toYaml } from './yaml-text.js';
 

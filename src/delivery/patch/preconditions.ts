@@ -7,10 +7,11 @@ import {
   scaleUpWindowSeconds,
 } from '../../model/hpa.js';
 import type { TargetRef } from '../../model/workload.js';
-import { SCALED_OBJECT, hpaMetricsOf, type AutoscalerEdits } from './autoscaler-edits.js';
+import type { AutoscalerEdits } from './autoscaler-edits.js';
 import type { ScalingChange, WorkloadChange } from './change.js';
 import type { Path } from './edits.js';
 import { podEdits } from './pod-edits.js';
+import { SCALED_OBJECT, hpaMetricsOf } from './scaler.js';
 import type { Scaling } from './scaling.js';
 
 export interface Precondition {

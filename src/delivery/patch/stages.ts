@@ -3,8 +3,8 @@ import { groupBy } from '../../model/group-by.js';
 import { metricName } from '../../model/hpa.js';
 import { writtenValues, type Change, type Setting } from '../../model/plan-diff.js';
 import { listed, printable, wrap } from '../../model/text.js';
-import { SCALED_OBJECT } from './autoscaler-edits.js';
 import { clustersOf, type WorkloadChange } from './change.js';
+import { SCALED_OBJECT } from './scaler.js';
 import { keepsCronFloor, readsGauge, sameDelivery, scalingDiff, type Scaling } from './scaling.js';
 
 const COMMENT_COLUMNS = 110;

@@ -3,7 +3,7 @@ import { posix } from 'node:path';
 import { groupBy } from '../../model/group-by.js';
 import { apiGroupOf, type TargetRef } from '../../model/workload.js';
 import { REPOSITORY_CONFIG_FILE } from '../../schema/repository-config.js';
-import { HPA_KIND, SCALED_OBJECT } from '../patch/autoscaler-edits.js';
+import { HPA_KIND, SCALED_OBJECT } from '../patch/scaler.js';
 import { namespaceOf, type Placed } from './forms/source.js';
 import { UNKNOWN_RELEASE } from './helm/release.js';
 import { agreementOf, containersOf, type Agreement } from './live-match.js';

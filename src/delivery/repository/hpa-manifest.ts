@@ -1,8 +1,8 @@
 // Fits edits that were made for the live autoscaling/v2 HPA to the manifest that it came from.
 import { metricIdentity } from '../../model/hpa.js';
-import { HPA_KIND, hpaMetricsOf } from '../patch/autoscaler-edits.js';
 import type { ScalingChange } from '../patch/change.js';
 import { Refusal, valueAt, type Edit } from '../patch/edits.js';
+import { HPA_KIND, hpaMetricsOf } from '../patch/scaler.js';
 
 const V1_TARGET = ['spec', 'targetCPUUtilizationPercentage'];
 

@@ -4,9 +4,9 @@ import { isFloorGauge, type HpaMetric, type HpaSpec } from '../../model/hpa.js';
 import type { Plan } from '../../model/plan.js';
 import { diff, writtenValues } from '../../model/plan-diff.js';
 import { toResources } from '../../model/quantity.js';
-import { HPA_KIND } from '../patch/autoscaler-edits.js';
 import { mapsIn, valueAt, type JsonMap } from '../patch/edits.js';
 import { templatePathOf } from '../patch/pod-edits.js';
+import { HPA_KIND } from '../patch/scaler.js';
 import { mapAt, textAt, type KubeObject } from './objects.js';
 
 export interface Agreement {

@@ -6,8 +6,8 @@ import { isAbout } from '../../schema/helm-paths.js';
 import { currentPlanOf, planOf } from '../../schema/plans.js';
 import type { Recommendation } from '../../schema/recommendation.js';
 import type { RepositoryConfig } from '../../schema/repository-config.js';
-import { scalerOf } from '../patch/autoscaler-edits.js';
 import { keyOf, type WorkloadChange } from '../patch/change.js';
+import { scalerOf } from '../patch/scaler.js';
 import { resolvePath } from './tree.js';
 
 export interface Live {
