@@ -40,9 +40,9 @@ export const CONTAINER_SIGNALS = {
   warmUpSeconds: { ...DERIVED_PEAK, most: 3600 },
   /** The highest raw working-set sample of any pod. */
   memoryPeakBytes: PEAK,
-  /** The pods that `memoryPeakBytes` is the highest of. It is unknown where the source does not tell them apart. */
+  /** How many pods have a working-set sample. It is unknown where the source does not tell pods apart. */
   memoryPodCount: { ...PEAK, most: IMPOSSIBLE.pods },
-  /** The same without file cache. It is read only for hours in which the working set came near the request. */
+  /** `memoryPeakBytes` without file cache. It is read only for hours in which the working set came near the request. */
   memoryHeldBytes: { ...DERIVED_PEAK, most: IMPOSSIBLE.memoryBytes },
   /** The kernel's high-water mark less file cache, in an hour in which it rose well above every sample. */
   memorySpikeBytes: { ...DERIVED_PEAK, most: IMPOSSIBLE.memoryBytes },

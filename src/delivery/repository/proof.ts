@@ -88,7 +88,7 @@ async function compare(
   old: Source,
   edited: Source,
   intents: Intent[],
-  defining: Set<string>,
+  definerIds: Set<string>,
   surveyor: Surveyor,
 ): Promise<Verdict> {
   const verdict: Verdict = { faults: [], proven: new Map() };
@@ -101,7 +101,7 @@ async function compare(
   const expected = byId(was.objects.map((object) => intents.find((each) => each.object === object)?.desired ?? object));
   const actual = byId(is.objects);
   for (const [id, object] of new Map([...actual, ...expected])) {
-    if (defining.has(`${old.id} ${idOf(object)}`)) continue;
+    if (definerIds.has(`${old.id} ${idOf(object)}`)) continue;
     const intent = intents.find(({ desired }) => desired === object);
     const followers = intent ? followersOf(intent.object, actual.get(id) ?? intent.object) : [];
     const intended = intent ? changedFields(intent.object, intent.desired).map(({ name }) => name) : [];
@@ -147,7 +147,7 @@ export async function prove(before: Survey, after: Survey, intents: Intent[], su
   ];
   const bySource = groupBy(intents, ({ source }) => source.id);
   // What says how an edited source is rendered may change, since what it renders is compared.
-  const defining = new Set(
+  const definerIds = new Set(
     [...bySource.keys()]
       .flatMap((id) => [earlier.get(id), later.get(id)].flatMap((source) => (source ? lineageOf(source) : [])))
       .flatMap((source) => source.definers.map((each) => `${each.source.id} ${idOf(each.object)}`)),
@@ -155,7 +155,9 @@ export async function prove(before: Survey, after: Survey, intents: Intent[], su
   const verdicts = await Promise.all(
     before.sources.flatMap((old) => {
       const [edited, own] = [later.get(old.id), bySource.get(old.id)];
-      return edited && (own ?? edited.digest !== old.digest) ? compare(old, edited, own ?? [], defining, surveyor) : [];
+      return edited && (own ?? edited.digest !== old.digest)
+        ? compare(old, edited, own ?? [], definerIds, surveyor)
+        : [];
     }),
   );
   const strangers = [...before.sources, ...after.sources].filter(({ id }) => !earlier.has(id) || !later.has(id));

@@ -92,7 +92,8 @@ export function missingPodsOf(workload: Workload, history: History): MissingPods
 
 /**
  * A store at its limit of series drops them one by one, so a pod may have its CPU on record and not its memory. Each pod
- * that used CPU in the middle of an hour must have memory in that hour.
+ * that used CPU in the middle of an hour must have memory in that hour. The result is the usual counts in the hours that
+ * lack some, and is undefined where those hours are too few to matter.
  */
 export function podsWithoutMemory(
   workload: Workload,

@@ -19,6 +19,7 @@ interface Tie {
   ofTop: (path: string) => string[];
 }
 
+/** Two paths share this key when they differ only in the segments that it leaves out, from `from` up to `to`. */
 const keyAround = (segments: string[], from: number, to: number): string =>
   JSON.stringify([segments.slice(0, from), segments.slice(to)]);
 
